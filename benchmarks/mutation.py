@@ -31,6 +31,7 @@ def findings(engine: Engine, target: PlantedTarget, op: str, *faults: str) -> li
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("faults", nargs="?", default="*", help="a glob")
+    parser.add_argument("--file", default="*", help="a glob of files in planted/, without _faults.py")
     parser.add_argument("--profile", default="quick")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
@@ -40,8 +41,8 @@ def main() -> None:
         tempfile.TemporaryDirectory() as scratch,
         closing(Engine(Settings(profile=options.profile, seed=options.seed))) as engine,
     ):
-        for file in sorted(PLANTED.glob("*_faults.py"), reverse=True):
-            framework = file.stem.removesuffix("_faults")
+        for file in sorted(PLANTED.glob(f"{options.file}_faults.py"), reverse=True):
+            framework = file.stem.partition("_")[0]
             target, clean, scripts = PlantedTarget(framework, file, Path(scratch)), {}, []
             for name, op in faults_in(file).items():
                 if not fnmatch.fnmatch(name, options.faults):

@@ -22,7 +22,7 @@ def faults_in(file: Path) -> dict[str, str]:
 
 class PlantedTarget:
     def __init__(self, framework: str, faults: Path, folder: Path) -> None:
-        self.python, self._switch = folder / f"{framework}-python", folder / f"{framework}-faults"
+        self.python, self._switch = folder / f"{faults.stem}-python", folder / faults.stem
         self.id = f"{framework}@{self.python}"
         variables = dict(
             PYTHONPATH=f"{PLANTED}:{faults.parent}", PLANTED_MODULE=faults.stem, PLANTED_SWITCH=self._switch

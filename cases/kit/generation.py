@@ -32,12 +32,14 @@ class _Stream:
     def __init__(self, op: Op, dtype: str, seed: Any) -> None:
         self.op, self.dtype = op, dtype
         self.random = Random(f"{seed} {op.name} {dtype}")
+        # The plan takes no seed: which kinds and options meet must not be left to chance.
+        self.planning = Random(f"{op.name} {dtype}")
         self.rng = np.random.default_rng(self.random.getrandbits(64))
         self.kinds = [kind for kind in kinds_for(dtype) if kind not in op.without]
 
     def round(self) -> Iterator[Case]:
         main = self.dtype == self.op.dtypes[0]
-        rows = plan_round(self.random, self.dtype, self.kinds, self.op.options, main=main)
+        rows = plan_round(self.planning, self.dtype, self.kinds, self.op.options, main=main)
         for row in rows:
             yield from self.fills(row)
         if main:
@@ -45,7 +47,7 @@ class _Stream:
 
     def vast(self, profile: Profile) -> Iterator[Case]:
         if self.dtype in ("float32", "float16", self.op.dtypes[0]):
-            for row in vast_rows(self.random, self.dtype, self.kinds, self.op.options, profile):
+            for row in vast_rows(self.planning, self.dtype, self.kinds, self.op.options, profile):
                 yield from self.fills(row)[-1:]
 
     def fills(self, row: Row, replay: Sequence[int] | None = None) -> list[Case]:

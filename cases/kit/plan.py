@@ -63,7 +63,7 @@ def pairwise(sizes: tuple[int, ...]) -> list[tuple[int, ...]]:
 
 
 def _covering(random: Random, *factors: Sequence[Any]) -> list[list[Any]]:
-    # Shuffled levels keep every pair, and give each seed and round other triples.
+    # Shuffled levels keep every pair, and give each op and round other triples.
     shuffled = [random.sample(list(levels), len(levels)) for levels in factors]
     rows = pairwise(tuple(map(len, factors)))
     return [[levels[level] for levels, level in zip(shuffled, row, strict=True)] for row in rows]
