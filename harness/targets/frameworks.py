@@ -64,6 +64,10 @@ def _chainer(version: Version) -> Recipe:
     return Recipe(requirements, python="3.10", build_constraints=("setuptools<80",))
 
 
+def _jax(version: Version) -> Recipe:
+    return Recipe((f"jax=={version}",))
+
+
 _TORCH_RELEASES = (
     "2.4.0 2.4.1 2.5.0 2.5.1 2.6.0 2.7.0 2.7.1 2.8.0 2.9.0 2.9.1 2.10.0 2.11.0 2.12.0 2.12.1 2.13.0 "
     "2.14.0 2.14.1 2.15.0 2.16.0"
@@ -83,6 +87,7 @@ _BUILT_IN = (
         composes=True,
     ),
     Framework("chainer", ADAPTERS / "chainer", ("7.8.1",), _chainer),
+    Framework("jax", ADAPTERS / "jax", ("0.10.2",), _jax),
 )
 
 
