@@ -29,7 +29,7 @@ def prepare(settings: Settings, announce: Announce) -> None:
 
 
 def exit_status(results: Results) -> Exit:
-    if not any(cell.cases for cell in results.cells):
+    if not results.checked_anything:
         return Exit.INCOMPLETE
     return Exit.INCOMPLETE if not results.complete else Exit.NEW_FAILURE if results.failures else Exit.OK
 

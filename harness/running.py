@@ -38,7 +38,7 @@ class _Front:
         return True
 
 
-def _workers(settings: Settings, ops: int) -> int:
+def worker_count(settings: Settings, ops: int) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     match str(settings.workers).lower():
         case "none":
@@ -62,7 +62,7 @@ def run_catalog(
         raise UsageError(
             f"shard {settings.shard} has no op" if ops else "no selected op has that dtype and aspect"
         )
-    workers = _workers(settings, len(own))
+    workers = worker_count(settings, len(own))
     prepare(settings, announce)
     recording = Recording(settings, ops, len(own))
     on_start(recording, len(own))

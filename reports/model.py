@@ -167,6 +167,43 @@ class OpInfo(Struct):
     """Of the cases: two runs with one digest checked the same ones."""
 
 
+class Sample(Struct):
+    """One input of a sweep."""
+
+    input: str
+    expected: str
+    actual: str
+
+
+class Sweep(Struct):
+    """A unary op on every value of one dtype. `measured`, `undefined` and `unanswered` add up to them all."""
+
+    op: str
+    target: str
+    dtype: str
+    reason: str = ""
+    """Why it is unsupported."""
+    conventions: dict[str, str] = {}
+    measured: int = 0
+    misrounded: int = 0
+    """Measured inputs whose result is not the nearest value of its dtype."""
+    ulps: float = 0.0
+    """The largest error, leaving out wrong special values."""
+    worst: Sample | None = None
+    curve: list[tuple[int, float]] = []
+    """The largest error by the decimal exponent of the input."""
+    specials: int = 0
+    """Measured inputs with a NaN, an infinity, a zero's sign or a truth value that is wrong or missing."""
+    special: Sample | None = None
+    flushed: int = 0
+    """Measured inputs that are excused because the framework flushes subnormals."""
+    undefined: int = 0
+    unanswered: int = 0
+    """Inputs whose call raised, crashed or hung."""
+    failure: Sample | None = None
+    """Its `actual` is the message. Its `input` is empty if no input fails by itself."""
+
+
 class OpResult(Struct):
     """All that checking one op gives."""
 
@@ -212,6 +249,8 @@ class Results(Struct):
     fixed: list[Fixed] = []
     problems: list[str] = []
     """Why the run is incomplete. None of these is charged to a framework."""
+    sweeps: list[Sweep] = []
+    """What `opconform sweep` measured. Such results have no cells or findings."""
 
     @property
     def failures(self) -> list[Finding]:
@@ -230,6 +269,7 @@ class Results(Struct):
             elif not self.targets[ids.index(target.id)].error:
                 self.targets[ids.index(target.id)] = target
         self.ops += [part.op] if isinstance(part, OpResult) else part.ops
+        self.sweeps += [] if isinstance(part, OpResult) else part.sweeps
         self.checks += part.checks
         self.cells += part.cells
         # A primitive's fault can come from its own check, and from that of an op composed with it.
@@ -238,15 +278,20 @@ class Results(Struct):
         self.fixed += part.fixed
         self.problems += [problem for problem in part.problems if problem not in self.problems]
 
+    @property
+    def checked_anything(self) -> bool:
+        return any(cell.cases for cell in self.cells) or any(not sweep.reason for sweep in self.sweeps)
+
     def require_a_checked_case(self) -> None:
-        if not self.problems and not any(cell.cases for cell in self.cells):
-            reason = next((f" ({cell.reason})" for cell in self.cells if cell.reason), "")
+        if not self.problems and not self.checked_anything:
+            rows: list[Cell | Sweep] = [*self.cells, *self.sweeps]
+            reason = next((f" ({row.reason})" for row in rows if row.reason), "")
             self.problems.append(f"nothing was checked: no target supports what was selected{reason}")
 
     def sort(self) -> None:
         """Into an order that does not depend on how the work was spread."""
         self.ops.sort(key=lambda op: op.name)
-        for rows in (self.checks, self.cells, self.fixed):
+        for rows in (self.checks, self.cells, self.fixed, self.sweeps):
             rows.sort(key=lambda row: row.op)
         self.findings.sort(key=lambda finding: (*severity(finding), finding.op, finding.target, finding.id))
 
