@@ -1,6 +1,20 @@
 """How each framework spells each op. This package runs in the target's process, on Python 3.10."""
 
-from .registry import FLOATS, HALVES, INTEGERS, backend, bind, follows, overflows, overwrites, unsupported
+from .registry import (
+    FLOATS,
+    HALVES,
+    INTEGERS,
+    backend,
+    bind,
+    follows,
+    mode,
+    on_cuda,
+    overflows,
+    overwrites,
+    permits,
+    returns,
+    unsupported,
+)
 
 __all__ = [
     "FLOATS",
@@ -9,7 +23,11 @@ __all__ = [
     "backend",
     "bind",
     "follows",
+    "mode",
+    "on_cuda",
     "overflows",
     "overwrites",
+    "permits",
+    "returns",
     "unsupported",
 ]

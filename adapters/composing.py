@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from . import wire
+from .graphs import Graph
 from .registry import REGISTRY, Backend, Unsupported
 
 Signatures = Mapping[str, tuple[tuple[str, ...], tuple[str, ...], Mapping[str, Any]]]
@@ -89,6 +91,26 @@ class Primitives:
         tensor = Tensor(self, self.backend.from_array(np.asarray(values), dtype))
         self.steps.append((CONSTANT, {}, [tensor.slot], False))
         return tensor
+
+    def program(self, results: list[int]) -> Graph:
+        """The steps that were taken, as a plain function of the inputs, for a graph mode to capture."""
+        constants = {slots[0]: self.tensors[slots[0]] for op, _, slots, _ in self.steps if op == CONSTANT}
+        calls = []
+        for op, args, slots, several in self.steps:
+            if op != CONSTANT:
+                keywords = {name: wire.encoded(value) for name, value in args.items()}
+                operands = [keywords.pop(name) for name in self._signatures[op][1]]
+                calls.append((REGISTRY.bindings[op], operands, list(keywords.items()), slots, several))
+
+        def run(*inputs: Any) -> list[Any]:
+            tensors: Any = {**constants, **dict(enumerate(inputs))}
+            for binding, operands, keywords, slots, several in calls:
+                result = binding(*wire.decoded(operands, tensors), **dict(wire.decoded(keywords, tensors)))
+                for i, slot in enumerate(slots):
+                    tensors[slot] = result[i] if several else result
+            return [tensors[slot] for slot in results]
+
+        return run
 
     def __getattr__(self, op: str) -> Callable[..., Any]:
         names, positional, defaults = self._signatures[op]

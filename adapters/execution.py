@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from . import wire
+from .capturing import Run, capture, captured
 from .composing import Primitives, Tensor
+from .graphs import NOT_CAPTURED, Graph, decoy, of_some
 from .layouts import stored
 from .registry import REGISTRY, Backend, Unsupported
 from .user_code import parameters, user_function, user_traceback
@@ -30,17 +32,24 @@ def unpack(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:
 class Call:
     """One request, with its arrays turned into the framework's tensors."""
 
+    spoilt = False
+    """An error has left this process unable to go on, as any in a CUDA kernel does."""
+
     def __init__(self, backend: Backend, request: Any, context: Context) -> None:
         self.backend, self.context = backend, context
         self.op, self.dtype, self.positional, self.args, self.arrays, self.wrt, self.cotangents = request
         self.tensors = [self.tensor(*array) for array in self.arrays]
         self.primitives: Primitives | None = None
         self.results: list[Tensor] = []
+        self.mode = REGISTRY.modes.get(REGISTRY.mode)
 
     def tensor(self, dtype: str, shape: tuple[int, ...], data: bytes, layout: str | None) -> Any:
+        return self._laid_out(unpack(dtype, shape, data), dtype, layout)
+
+    def _laid_out(self, array: Any, dtype: str, layout: str | None) -> Any:
         if layout is None:
-            return self.backend.from_array(unpack(dtype, shape, data), dtype)
-        array, view, argument = stored(unpack(dtype, shape, data), layout)
+            return self.backend.from_array(array, dtype)
+        array, view, argument = stored(array, layout)
         tensor = self.backend.from_array(array, dtype)
         return tensor[argument] if view == "index" else getattr(self.backend, view)(tensor, argument)
 
@@ -63,27 +72,66 @@ class Call:
             )
             self.results = _listed(result)
             return [tensor.raw for tensor in self.results]
+        if self.mode and self.mode.wrap:
+            return _listed(self.mode.wrap(lambda: self._direct(tensors)))
+        return _listed(self._direct(tensors))
+
+    def _direct(self, tensors: Any) -> Any:
         given = self.arguments(tensors)
         if "impl" in self.context:
             file, name, positional, spellings = self.context["impl"]
             keywords = {spelling: given[parameter] for parameter, spelling in spellings.items()}
-            return _listed(user_function(file, name)(*[given[each] for each in positional], **keywords))
-        return _listed(REGISTRY.bindings[self.op](*[given.pop(name) for name in self.positional], **given))
+            return user_function(file, name)(*[given[each] for each in positional], **keywords)
+        return REGISTRY.bindings[self.op](*[given.pop(name) for name in self.positional], **given)
+
+    def _program(self, with_gradients: bool) -> tuple[Any, Graph]:
+        """What a graph captures: a plain function of the tensors, and what tells it from others."""
+        if "signatures" in self.context:
+            self.outputs(self.tensors)
+            assert self.primitives
+            if with_gradients and self.primitives.gradient_gap:
+                raise Unsupported(self.primitives.gradient_gap)
+            return self.primitives.steps, self.primitives.program([tensor.slot for tensor in self.results])
+        if "impl" in self.context:
+            file, name, positional, spellings = self.context["impl"]
+            function = user_function(file, name)
+        else:
+            function, positional = REGISTRY.bindings[self.op], self.positional
+            spellings = {name: name for name in self.args if name not in positional}
+        operands = [self.args[name] for name in positional]
+        keywords = [(spelling, self.args[name]) for name, spelling in spellings.items()]
+        return self.context.get("impl"), lambda *tensors: _listed(
+            function(*wire.decoded(operands, tensors), **dict(wire.decoded(keywords, tensors)))
+        )
+
+    def _in_graph(self, wrt: list[int], cotangents: list[Any]) -> tuple[list[Any], list[Any]]:
+        mode, (steps, call) = self.mode, self._program(bool(wrt))
+        assert mode
+        forms = [a and (*a[:2], a[3]) for a in (*self.arrays, *(self.cotangents if wrt else ()))]
+
+        def on_decoys() -> Run:
+            decoys = [self._laid_out(decoy(unpack(*a[:3])), a[0], a[3]) for a in self.arrays]
+            return capture(self.backend, mode, call, decoys, wrt, cotangents)
+
+        structure = repr((REGISTRY.mode, self.op, self.args, forms, wrt, steps))
+        return captured(structure, bool(wrt), on_decoys)(self.tensors, cotangents)
+
+    def values(self) -> list[Packed]:
+        in_graph = self.mode and self.mode.build
+        return list(map(self.pack, self._in_graph([], [])[0] if in_graph else self.outputs(self.tensors)))
 
     def with_gradients(self) -> tuple[list[Packed], list[Packed | None]]:
-        def call(*inputs: Any) -> list[Any]:
-            tensors = list(self.tensors)
-            for slot, tensor in zip(self.wrt, inputs, strict=True):
-                tensors[slot] = tensor
-            outputs = self.outputs(tensors)
+        def call(*tensors: Any) -> list[Any]:
+            outputs = self.outputs(list(tensors))
             if self.primitives and self.primitives.gradient_gap:
                 raise Unsupported(self.primitives.gradient_gap)
             return outputs
 
         cotangents = [array and self.tensor(*array) for array in self.cotangents]
-        outputs, gradients = self.backend.gradients(
-            call, [self.tensors[slot] for slot in self.wrt], cotangents
-        )
+        if self.mode and self.mode.build:
+            outputs, gradients = self._in_graph(self.wrt, cotangents)
+        else:
+            outputs, gradients = of_some(self.backend.gradients, call, self.tensors, self.wrt, cotangents)
         return list(map(self.pack, outputs)), [None if g is None else self.pack(g) for g in gradients]
 
     def overwritten(self) -> list[int]:
@@ -96,22 +144,38 @@ class Call:
         return changed
 
     def gap(self, aspect: str) -> str | None:
+        if aspect == "gradient" and self.mode and not self.mode.gradients:
+            return f"the {REGISTRY.mode} mode has no gradients"
         if "impl" in self.context:  # only a dtype's missing kernels say anything about a user's function
             return REGISTRY.gap(self.op, self.dtype, aspect, None) if aspect == "gradient" else None
         return REGISTRY.gap(self.op, self.dtype, aspect, lambda: self.arguments(self.tensors))
 
     def failure(self, error: Exception) -> tuple[str, str]:
-        if self.backend.recover:
-            self.backend.recover()
+        try:
+            if self.backend.recover:
+                self.backend.recover()
+        except Exception:
+            Call.spoilt = True
         if isinstance(error, Unsupported):
             return wire.UNSUPPORTED, str(error)
+        if self.mode:
+            text = f"{type(error).__name__}: {error}"
+            if isinstance(error, AssertionError) and NOT_CAPTURED in text:
+                return (
+                    wire.OUR_FAULT,
+                    f"{NOT_CAPTURED}, {REGISTRY.mode}: is it switched off in this environment?",
+                )
+            if reason := next((why for sign, why in self.mode.refusals.items() if sign in text), None):
+                return wire.UNSUPPORTED, reason
         if "impl" in self.context:
             return wire.RAISED, f"{describe(error)}\n{user_traceback(error)[-_LONGEST_MESSAGE:]}"
         file = traceback.extract_tb(error.__traceback__)[-1].filename
         # A binding that does not fit the reference's signature fails before any frame of the framework.
         misfit = isinstance(error, TypeError) and file == __file__ and "<lambda>()" in str(error)
         unknown_name = isinstance(error, NameError) and file in REGISTRY.files.values()
-        inside_binding = self.primitives and self.primitives.steps and not self.primitives.steps[-1][2]
+        inside_binding = self.mode or (
+            self.primitives and self.primitives.steps and not self.primitives.steps[-1][2]
+        )
         if misfit or unknown_name or (file.startswith(_COMPOSING) and not inside_binding):
             return wire.OUR_FAULT, "".join(traceback.format_exception(error))
         return wire.RAISED, describe(error)
@@ -155,6 +219,7 @@ def execute(request: Any, context: Context) -> tuple[Any, Any]:
     assert REGISTRY.backend
     if "inspect" in context:
         return _inspect_impl(*request), None
+    REGISTRY.mode = context.get("mode", "eager")
     try:
         call = Call(REGISTRY.backend, request, context)
     except Exception as error:
@@ -174,10 +239,11 @@ def execute(request: Any, context: Context) -> tuple[Any, Any]:
             return (wire.OK, (outputs, call.overwritten())), (wire.OK, gradients)
         except Exception as error:
             gradient = call.failure(error)
+            if Call.spoilt:
+                return gradient, None
     try:
         if gradient and not no_gradient:  # the failed attempt may have left its mark on the tensors
             call = Call(REGISTRY.backend, request, context)
-        outputs = list(map(call.pack, call.outputs(call.tensors)))
-        return (wire.OK, (outputs, call.overwritten())), gradient
+        return (wire.OK, (call.values(), call.overwritten())), gradient
     except Exception as error:
         return call.failure(error), None

@@ -5,6 +5,7 @@ a file one by one, so the first request without a reply is the one that killed t
 """
 
 import contextlib
+import dataclasses
 import importlib
 import importlib.util
 import json
@@ -20,7 +21,7 @@ from pathlib import Path
 from typing import Any
 
 from . import wire
-from .execution import describe, execute
+from .execution import Call, describe, execute
 from .registry import REGISTRY
 
 
@@ -34,10 +35,21 @@ def _load_package(folder: Path) -> None:
         importlib.import_module(f"{name}.{module.name}")
 
 
+def _prepare(device: str, modes: list[str]) -> None:
+    if REGISTRY.backend is None:
+        raise RuntimeError("the adapter never calls backend(...)")
+    if device == "cuda":
+        if REGISTRY.cuda is None:
+            raise RuntimeError("the adapter does not support CUDA")
+        REGISTRY.backend = dataclasses.replace(REGISTRY.backend, **REGISTRY.cuda)
+    for name in modes:
+        if name != "eager" and (preload := REGISTRY.modes[name].preload):
+            preload()
+
+
 def _greeting() -> dict[str, Any]:
     backend = REGISTRY.backend
-    if backend is None:
-        raise RuntimeError("the adapter never calls backend(...)")
+    assert backend
     return dict(
         version=backend.version,
         python=sys.version.split()[0],
@@ -45,17 +57,21 @@ def _greeting() -> dict[str, Any]:
         narrows=dict(backend.narrows),
         flushes_subnormals=backend.flushes_subnormals,
         backend_file=REGISTRY.backend_file,
+        pinned=dict(backend.pinned),
+        modes=REGISTRY.mode_files,
         files=REGISTRY.files,
         composed=list(REGISTRY.composed),
         gaps={
             op: [
                 (gap.reason, gap.dtypes and list(gap.dtypes))
                 for gap in gaps
-                if not gap.when and gap.aspect == "value"
+                if not gap.when and not gap.modes and gap.aspect == "value"
             ]
             for op, gaps in REGISTRY.gaps.items()
         },
         conventions=REGISTRY.conventions,
+        returns=REGISTRY.returns,
+        permits=REGISTRY.permits,
         overflows=REGISTRY.overflows,
         overwrites=REGISTRY.overwrites,
     )
@@ -79,7 +95,9 @@ def _serve(commands: int, events: int, requests: int, replies: int) -> None:
             context = next(batch)
             for request in batch:
                 wire.append(replies, wire.record(execute(request, context)))
-            _say(events, done=True)
+                if Call.spoilt:
+                    break
+            _say(events, **{"spoilt" if Call.spoilt else "done": True})
     except OSError:
         raise
     except BaseException:  # the loop itself fails only when a case damaged memory or called exit()
@@ -100,6 +118,7 @@ def main(settings: dict[str, Any]) -> None:
         _load_package(Path(settings["adapter"]))
         if settings["composes"]:
             _load_package(Path(__file__).with_name("composed"))
+        _prepare(settings["device"], settings["modes"])
         _say(events, hello=_greeting())
     except BaseException as error:
         _say(events, failed=describe(error))

@@ -61,6 +61,8 @@ def sources(old: str, new: str, options: Mapping[str, Any], out: Path) -> list[S
         dtype=run.dtypes,
         aspect=run.aspects,
     )
+    if all(target.mode == "eager" for target in stored.targets):
+        same["mode"] = ["eager"]
     options = same | {name: value for name, value in options.items() if value is not None}
     return [
         source if source.results else _source(source.role, text, options, out)

@@ -10,22 +10,26 @@ from pathlib import Path
 from opconform.errors import Exit, OpconformError, TargetError, UsageError
 from opconform.findings.baseline import validate_baseline
 from opconform.reports.folder import Folder
-from opconform.reports.model import ASPECTS, FORMAT, OpResult, Results, Run, Target
+from opconform.reports.model import ASPECTS, FORMAT, OpResult, Results, Run
 from opconform.settings import Settings
 from opconform.targets.environments import Announce, interpreter
+from opconform.targets.gpu import require_gpu
 from opconform.targets.spec import parse_target
 
 _SHARE_OF_TIME_FOR_SAVING = 0.03
 
 
-def prepare(settings: Settings, announce: Announce) -> None:
-    """Refuses bad input before any slow work, then builds the environments."""
+def prepare(settings: Settings, announce: Announce, *, here: bool = True) -> None:
+    """Refuses bad input before any slow work, then builds the environments. `here`: on this machine."""
     if settings.baseline_path:
         validate_baseline(settings.baseline_path)
+    specs = list(map(parse_target, settings.target))
+    if here and any(spec.device == "cuda" for spec in specs):
+        require_gpu()
     Folder(Path(settings.out)).claim()
-    for target in settings.target:
+    for spec in dict.fromkeys(spec.eager for spec in specs):
         with contextlib.suppress(TargetError):  # the engine meets it again, and records it against the target
-            interpreter(parse_target(target), announce)
+            interpreter(spec, announce)
 
 
 def exit_status(results: Results) -> Exit:
@@ -51,7 +55,7 @@ class Recording:
             impls=settings.impl,
             shard=settings.shard_numbers,
         )
-        targets = [Target(spec.id, spec.name, spec.version or "") for spec in specs]
+        targets = [spec.record() for spec in specs]
         self.results = Results(FORMAT, False, settings.seed, targets, [], [], run)
         self.folder = Folder(Path(settings.out))
         self.on_op: Callable[[OpResult], None] = lambda result: None

@@ -63,7 +63,7 @@ def run_catalog(
             f"shard {settings.shard} has no op" if ops else "no selected op has that dtype and aspect"
         )
     workers = worker_count(settings, len(own))
-    prepare(settings, announce)
+    prepare(settings, announce, here=not gateways)
     recording = Recording(settings, ops, len(own))
     on_start(recording, len(own))
     arguments = [

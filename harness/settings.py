@@ -14,11 +14,11 @@ from opconform.cases.kit.catalog import catalog
 from opconform.cases.kit.declaration import Op
 from opconform.cases.kit.dtypes import ALL, FORMAT
 from opconform.cases.kit.plan import PROFILES
-from opconform.errors import OpconformError, UsageError, one_of, unknown
+from opconform.errors import UsageError, one_of, unknown
 from opconform.options import RUN_OPTIONS
 from opconform.reports.model import ASPECTS, Aspect
 from opconform.targets.frameworks import DEFAULT_TARGETS, frameworks
-from opconform.targets.spec import parse_target
+from opconform.targets.spec import ALL_MODES, DEVICES, parse_target, variants
 from opconform.targets.user_code import Location
 
 MOST_CASES = 10_000_000
@@ -79,13 +79,18 @@ class Settings(Struct, rename="kebab"):
             return Location.parse(op.impl[framework], Path(inspect.getfile(op.reference)).parent)
         return self.impls.get(op.name)
 
+    def ids_of(self, targets: Iterable[str], usual_modes: list[str]) -> list[str]:
+        specs = list(map(parse_target, targets))
+        found = variants(specs, self.device, self.mode or usual_modes, named=not self.default_targets)
+        return [spec.id for spec in found]
+
     def targets_of(self, op: Op) -> list[str]:
         """An op of the user's own runs on the frameworks that it is written for."""
         if not op.impl:
             return self.target
         written_for = [one_of("framework", name, frameworks()) for name in op.impl]
         if self.default_targets:
-            return written_for
+            return self.ids_of(written_for, ["eager"])
         return [target for target in self.target if parse_target(target).name in written_for]
 
     def dtypes_of(self, op: Op) -> list[str]:
@@ -163,14 +168,15 @@ def load_settings(options: Mapping[str, Any]) -> Settings:
         if not settings.target:
             raise UsageError("name the framework that your function is written for, with --target")
     settings.default_targets = not settings.target
-    settings.target = list(
-        dict.fromkeys(parse_target(text).id for text in settings.target or DEFAULT_TARGETS)
+    settings.profile = one_of("profile", settings.profile, PROFILES)
+    settings.device = one_of("device", settings.device, DEVICES)
+    modes = dict.fromkeys(mode for framework in frameworks().values() for mode in framework.modes)
+    settings.mode = [one_of("mode", mode, ["eager", *modes, ALL_MODES]) for mode in settings.mode]
+    thorough = settings.profile != "quick" and not impls
+    settings.target = settings.ids_of(
+        settings.target or DEFAULT_TARGETS, [ALL_MODES if thorough else "eager"]
     )
     settings.dtype = sorted({one_of("dtype", dtype, ALL) for dtype in settings.dtype})
     settings.aspect = sorted({one_of("aspect", aspect, ASPECTS) for aspect in settings.aspect})
-    settings.mode = [one_of("mode", mode, ["eager"]) for mode in settings.mode]
-    settings.profile = one_of("profile", settings.profile, PROFILES)
-    if one_of("device", settings.device, ["cpu", "cuda"]) != "cpu":
-        raise OpconformError("--device cuda is not available: this version of opconform runs on the CPU only")
     _ = settings.shard_numbers
     return settings

@@ -62,10 +62,11 @@ class Side:
         self.role, self.target, self.folder, self.replay = role, target, folder, replay
         # An interpreter or a file of the user's can change under its name.
         released = "@" not in target.id and not results.run.impls
-        self.build = (target.framework, target.version) if released else role
+        self.build = (target.framework, target.version, *target.variant) if released else role
         self.findings = [finding for finding in results.findings if finding.target == target.id]
         self.checks = {check.op: check for check in results.checks if check.target == target.id}
         self.digests = {op.name: op.digest for op in results.ops}
+        self.digests |= {op: check.digest for op, check in self.checks.items() if check.digest}
         self.cells = {(c.op, c.dtype, c.aspect): c for c in results.cells if c.target == target.id}
         self.by_op: dict[str, list[Finding]] = defaultdict(list)
         for finding in self.findings:
@@ -86,9 +87,14 @@ def _better(verdict: Verdict, than: Verdict) -> bool:
 
 
 def paired(old: Results, new: Results) -> list[tuple[Target, Target]]:
-    """Targets of one id, then the only ones of one framework, then the only ones at all."""
+    """Targets of one id, then the only ones that are alike, less and less so, then the only ones at all."""
     left, right, pairs = list(old.targets), list(new.targets), []
-    keys: list[Callable[[Target], str]] = [lambda t: t.id, lambda t: t.framework]
+    keys: list[Callable[[Target], str]] = [
+        lambda t: t.id,
+        lambda t: f"{t.framework} {t.device} {t.mode}",
+        lambda t: f"{t.framework} {t.mode}",
+        lambda t: t.framework,
+    ]
     for key in keys + [lambda t: ""] * (len(left) == len(right) == 1):
         for target in list(left):
             theirs = [each for each in right if key(each) == key(target)]

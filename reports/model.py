@@ -29,11 +29,18 @@ class Target(Struct):
     device: str = "cpu"
     error: str = ""
     """Why it did not start."""
+    mode: str = "eager"
+    settings: dict[str, str] = {}
+    """The GPU's name, and the settings that were pinned because they change results."""
+
+    @property
+    def variant(self) -> list[str]:
+        return [part for part in (self.device, self.mode) if part not in ("cpu", "eager")]
 
     @property
     def label(self) -> str:
         place = self.id.partition("@")[2]
-        return f"{self.framework} {self.version}{f' at {place}' * bool(place)}".strip()
+        return " ".join([self.framework, self.version, *self.variant, *[f"at {place}"] * bool(place)]).strip()
 
 
 class Cell(Struct):
@@ -80,6 +87,8 @@ class Finding(Struct):
     known: bool
     repro: str
     mode: str = "eager"
+    only_in_mode: bool = False
+    """The eager call gets its case right."""
     trigger: list[str] = []
     words: str = ""
     """The trigger as a clause."""
@@ -145,6 +154,8 @@ class Check(Struct):
     """Cases not run, because they would only have repeated a crash or a hang."""
     ulps: list[tuple[int, float]] = []
     """The largest float32 error in ulps, by the decimal exponent of the input."""
+    digest: str = ""
+    """Of its cases, where they are not those of the op's `digest`."""
 
 
 class Separation(Struct):
@@ -192,6 +203,8 @@ class Sweep(Struct):
     worst: Sample | None = None
     curve: list[tuple[int, float]] = []
     """The largest error by the decimal exponent of the input."""
+    digest: str = ""
+    """Of its cases, where they are not those of the op's `digest`."""
     specials: int = 0
     """Measured inputs with a NaN, an infinity, a zero's sign or a truth value that is wrong or missing."""
     special: Sample | None = None

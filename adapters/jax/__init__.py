@@ -7,7 +7,7 @@ from typing import Any
 import jax
 import numpy as np
 
-from .. import FLOATS, INTEGERS, backend
+from .. import FLOATS, INTEGERS, backend, on_cuda
 
 _MOST_EXECUTABLES = 300
 
@@ -52,4 +52,17 @@ backend(
     setup=setup,
     tune=tune,
     flushes_subnormals=True,
+)
+
+
+def use_the_gpu_in_full_precision() -> None:
+    jax.config.update("jax_enable_x64", True)
+    jax.config.update("jax_default_device", jax.devices("cuda")[0])
+    jax.config.update("jax_default_matmul_precision", "highest")
+
+
+on_cuda(
+    setup=use_the_gpu_in_full_precision,
+    recover=lambda: (jax.device_put(np.ones(1)) + 1).block_until_ready(),
+    pinned={"matmul precision": "highest"},
 )

@@ -10,7 +10,7 @@ import numpy as np
 from megengine.autodiff import GradManager
 from megengine.core._imperative_rt import bfloat16
 
-from .. import HALVES, backend
+from .. import HALVES, backend, on_cuda
 
 
 def use_the_cpu_and_raise_at_once() -> None:
@@ -56,4 +56,25 @@ backend(
     recover=drop_pending_errors,
     narrows={"int64": "int32", "float64": "float32"},
     flushes_subnormals=True,
+)
+
+
+def use_the_gpu_and_raise_at_once() -> None:
+    if not mge.is_cuda_available():
+        raise RuntimeError("MegEngine finds no GPU that it can use")
+    mge.set_default_device("gpu0")
+    mge.config.async_level = 0
+    mge.config.benchmark_kernel = False
+
+
+def check_the_gpu() -> None:
+    drop_pending_errors()
+    (mge.Tensor([1.0]) + 1).numpy()
+
+
+on_cuda(
+    setup=use_the_gpu_and_raise_at_once,
+    tune=None,
+    recover=check_the_gpu,
+    pinned={"TF32": "off", "kernel benchmarking": "off"},
 )

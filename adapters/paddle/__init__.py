@@ -5,7 +5,7 @@ from typing import Any
 
 import paddle
 
-from .. import FLOATS, INTEGERS, backend
+from .. import FLOATS, INTEGERS, backend, on_cuda
 
 VERSION = tuple(map(int, paddle.__version__.split(".")[:2]))
 DTYPES = (*FLOATS, *INTEGERS, "bool")
@@ -37,4 +37,16 @@ backend(
     gradients=gradients,
     # Paddle's handler allocates, so with a damaged heap it turns a crash into a hang.
     setup=lambda: paddle.disable_signal_handler(),
+)
+
+
+def use_the_gpu_in_full_precision() -> None:
+    paddle.disable_signal_handler()
+    paddle.set_device("gpu")
+    paddle.base.core.set_cublas_switch(False)  # TF32
+    paddle.base.core.set_cudnn_switch(False)
+
+
+on_cuda(
+    setup=use_the_gpu_in_full_precision, recover=lambda: paddle.device.synchronize(), pinned={"TF32": "off"}
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from .. import FLOATS, INTEGERS, backend
+from .. import FLOATS, INTEGERS, backend, on_cuda
 
 VERSION = tuple(map(int, torch.__version__.split(".")[:2]))
 
@@ -29,4 +29,21 @@ backend(
     permute=lambda tensor, axes: tensor.permute(axes),
     expand=lambda tensor, shape: tensor.expand(shape),
     gradients=gradients,
+)
+
+
+def use_the_gpu_in_full_precision() -> None:
+    torch.set_default_device(torch.zeros((), device="cuda").device)
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+    torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+    torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False
+    torch.backends.cudnn.benchmark = False
+
+
+on_cuda(
+    tensor=lambda array: torch.from_numpy(array).cuda(),
+    to_numpy=lambda tensor: tensor.detach().cpu().numpy(),  # the copy waits for the kernels
+    setup=use_the_gpu_in_full_precision,
+    recover=lambda: torch.cuda.synchronize(),
+    pinned={"TF32": "off", "half-precision sums in matmul": "off", "cuDNN benchmarking": "off"},
 )

@@ -5,7 +5,6 @@ import torchvision  # noqa: F401
 from planting import fault
 from torch_tools import HALVES, F, altered, ignoring_strides, pair, tail, with_gradient
 
-
 # Vector tails and block edges
 
 

@@ -39,6 +39,8 @@ class Draw:
         self._again: Iterator[Any] | None = None
         self._operands = 0
         self._only: int | None = None
+        self.scalars_are_structure = False
+        """A compiler takes a Python number for a constant, so another would cost another compilation."""
 
     def refill(self, kind: str, turn: int) -> None:
         """Starts on the same structure again. By turns the kind goes to every operand, then to each alone."""
@@ -172,7 +174,13 @@ class Draw:
     def scalar(self, domain: Callable[[Array], Array] | None = None) -> Any:
         """A Python number that the dtype holds exactly; for 64-bit dtypes, often one that float32 cannot."""
         self.kinds.add("python scalar")
-        return self.array((), domain).item()
+        if not self.scalars_are_structure:
+            return self.array((), domain).item()
+        if self._again is not None:
+            return next(self._again)
+        self._drawn.append(self.array((), domain).item())
+        self._operands -= 1
+        return self._drawn[-1]
 
     def mask(self, shape: Shape) -> Array:
         """Booleans of any density, from none to all."""

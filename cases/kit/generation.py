@@ -10,12 +10,13 @@ import numpy as np
 from hypothesis.errors import StopTest, UnsatisfiedAssumption
 
 from opconform.adapters.layouts import applies
-from opconform.cases.kit.case import COTANGENT, Case, arrays_in
+from opconform.cases.kit.case import COTANGENT, Case, arrays_in, map_arrays
 from opconform.cases.kit.choices import hypothesis_data
 from opconform.cases.kit.declaration import Op
 from opconform.cases.kit.draw import Draw
 from opconform.cases.kit.dtypes import FORMAT
 from opconform.cases.kit.plan import Profile, Row, plan_round, vast_rows
+from opconform.cases.kit.thrifty import thrifty_rows
 from opconform.cases.kit.values import ORDINARY, kinds_for
 
 _REJECTIONS_OF_EACH_KIND = 4
@@ -43,12 +44,38 @@ class _Stream:
         for row in rows:
             yield from self.fills(row)
         if main:
-            yield from self._rejections([row for row in rows if row.shape == "ordinary"])
+            yield from self.rejections(
+                [row for row in rows if row.shape == "ordinary"], _REJECTIONS_OF_EACH_KIND
+            )
 
     def vast(self, profile: Profile) -> Iterator[Case]:
         if self.dtype in ("float32", "float16", self.op.dtypes[0]):
             for row in vast_rows(self.planning, self.dtype, self.kinds, self.op.options, profile):
                 yield from self.fills(row)[-1:]
+
+    def every_fill(self, row: Row, *, gradients: bool) -> list[Case]:
+        """One structure with each kind of value. A fill that would change the structure is left out."""
+        data = hypothesis_data(self.random)
+        draw = Draw(row, data, self.rng)
+        draw.scalars_are_structure = True
+        origin = Origin(row, data.provider.made)  # type: ignore[attr-defined]
+        kinds = [
+            ORDINARY,
+            *(kind for pair in itertools.zip_longest(self.kinds, [ORDINARY] * 5) for kind in pair if kind),
+        ]
+        try:
+            with np.errstate(all="ignore"):
+                first, *others = cases = [self._case(draw, origin, gradients=gradients)]
+                for kind in kinds:
+                    draw.refill(kind, self.random.getrandbits(8))
+                    others.append(self._case(draw, origin, gradients=gradients))
+        except (UnsatisfiedAssumption, StopTest):
+            return []
+        wanted = _structure(first)
+        for case in others:
+            # Values are laid out to suit a broadcast layout, so each fill must keep its own.
+            case.layouts = case.layouts if row.layout == "broadcast" else first.layouts
+        return cases + [case for case in others if _structure(case) == wanted]
 
     def fills(self, row: Row, replay: Sequence[int] | None = None) -> list[Case]:
         """One structure, filled once with ordinary values and once with the planned kind."""
@@ -82,7 +109,7 @@ class _Stream:
         case.kinds = tuple(sorted(draw.kinds)) or (ORDINARY,)
         return case
 
-    def _rejections(self, rows: list[Row]) -> Iterator[Case]:
+    def rejections(self, rows: list[Row], of_each_kind: int) -> Iterator[Case]:
         for reason, spoil in self.op.rejects.items():
             valid = (case for row in rows for case in self.fills(replace(row, layout="contiguous"))[:1])
             spoilt = ((case, spoil(**case.args)) for case in valid)
@@ -91,7 +118,26 @@ class _Stream:
                 for case, change in spoilt
                 if change is not None
             )
-            yield from itertools.islice(invalid, _REJECTIONS_OF_EACH_KIND)
+            yield from itertools.islice(invalid, of_each_kind)
+
+
+def _structure(case: Case) -> str:
+    return repr((map_arrays(case.args, lambda _, array: (array.shape, array.dtype)), case.layouts))
+
+
+def structures(op: Op, dtypes: Sequence[str], seed: int) -> Iterator[list[Case]]:
+    """Endless structures of the thrifty plan, each with all its fills."""
+    streams = {dtype: _Stream(op, dtype, f"thrifty {seed}") for dtype in op.dtypes if dtype in dtypes}
+    for number, row in enumerate(thrifty_rows(list(streams), op.options)):
+        stream = streams[row.dtype]
+        # A graph without a backward pass is optimised differently.
+        cases = stream.every_fill(row, gradients=number % 5 != 4)
+        yield cases + (list(stream.rejections([row] * 3, 1)) if number == 1 else [])
+
+
+def vast_cases(op: Op, dtypes: Sequence[str], seed: int, profile: Profile) -> Iterator[Case]:
+    for dtype in (dtype for dtype in op.dtypes if dtype in dtypes):
+        yield from _Stream(op, dtype, f"thrifty {seed}").vast(profile)
 
 
 def rounds(op: Op, dtypes: Sequence[str], seed: int, profile: Profile) -> Iterator[Iterator[Case]]:

@@ -17,12 +17,14 @@ SHAPES = ("ordinary", "0-d", "empty", "size-1", "vector edge", "long", "high ran
 class Profile:
     rounds: int
     vast_lengths: tuple[int, ...] = ()
+    structures: int = 1
+    """Times the number that a target which compiles each structure can afford in `quick`."""
 
 
 PROFILES = {
     "quick": Profile(1),
-    "full": Profile(5, (70_000, 70_000, 70_000, 70_000, 70_000, 1_000_000)),
-    "deep": Profile(25, (*[70_000] * 12, 1_000_000, 1_000_000, 1_000_000, 10_000_000)),
+    "full": Profile(5, (70_000, 70_000, 70_000, 70_000, 70_000, 1_000_000), 3),
+    "deep": Profile(25, (*[70_000] * 12, 1_000_000, 1_000_000, 1_000_000, 10_000_000), 15),
 }
 
 
@@ -62,7 +64,7 @@ def pairwise(sizes: tuple[int, ...]) -> list[tuple[int, ...]]:
     return rows
 
 
-def _covering(random: Random, *factors: Sequence[Any]) -> list[list[Any]]:
+def covering(random: Random, *factors: Sequence[Any]) -> list[list[Any]]:
     # Shuffled levels keep every pair, and give each op and round other triples.
     shuffled = [random.sample(list(levels), len(levels)) for levels in factors]
     rows = pairwise(tuple(map(len, factors)))
@@ -80,10 +82,10 @@ def plan_round(
     usual_shapes = ("ordinary", "vector edge", "ordinary")
     layouts = ("contiguous", *LAYOUTS)
     if main:
-        by_value = _covering(random, kinds, usual_shapes, *options.values())
+        by_value = covering(random, kinds, usual_shapes, *options.values())
         mostly_contiguous = itertools.cycle([*["contiguous"] * 8, *LAYOUTS])
         picks = [[kind, shape, next(mostly_contiguous), *rest] for kind, shape, *rest in by_value]
-        picks += [[ORDINARY, *rest] for rest in _covering(random, SHAPES, layouts, *options.values())]
+        picks += [[ORDINARY, *rest] for rest in covering(random, SHAPES, layouts, *options.values())]
     else:
         starts = [(kind, shape, "contiguous") for kind in kinds for shape in usual_shapes[:2]]
         starts += [(ORDINARY, shape, "contiguous") for shape in SHAPES]
@@ -91,7 +93,7 @@ def plan_round(
         if "positive" in kinds:  # long sums of one sign show a narrow accumulator
             starts += [("positive", "long", "contiguous")] * 2
         random.shuffle(starts)
-        endings = _covering(random, *options.values())
+        endings = covering(random, *options.values())
         count = max(len(starts), len(endings))
         picks = [[*starts[i % len(starts)], *endings[i % len(endings)]] for i in range(count)]
     turns = {kind: itertools.count() for kind in (ORDINARY, *kinds)}
@@ -106,7 +108,7 @@ def plan_round(
 def vast_rows(
     random: Random, dtype: str, kinds: Sequence[str], options: Mapping[str, Sequence[Any]], profile: Profile
 ) -> Iterator[Row]:
-    endings = itertools.cycle(_covering(random, *options.values()))
+    endings = itertools.cycle(covering(random, *options.values()))
     layouts = itertools.cycle(["contiguous", "contiguous", "channels_last", "transposed", "contiguous"])
     for i, length in enumerate(profile.vast_lengths):
         kind = "positive" if i % 3 != 1 and "positive" in kinds else ORDINARY

@@ -19,8 +19,9 @@ from opconform.findings.entries import read_entries
 from opconform.judging.trial import Trial
 from opconform.reports.model import OpInfo, OpResult
 from opconform.settings import Settings
-from opconform.targets.spec import parse_target
-from opconform.targets.target import Target
+from opconform.targets.spec import TargetSpec, parse_target
+from opconform.targets.target import Session, Target
+from opconform.targets.user_code import Impl
 
 _BATCH_CASES = 1024
 _BATCH_ELEMENTS = 2_000_000
@@ -49,10 +50,17 @@ class Engine:
         """Started on first use. One that did not start has its `error` set."""
         for id in ids:
             if id not in self._targets:
-                self._targets[id] = Target(parse_target(id))
+                spec = parse_target(id)
+                self._targets[id] = Target(spec, self._session(spec, [*ids, *self.settings.target]))
         for id in ids:
             self._targets[id].connect()
         return [self._targets[id] for id in ids]
+
+    def _session(self, spec: TargetSpec, ids: Sequence[str]) -> Session:
+        started = (target.session for target in self._targets.values() if target.spec.eager == spec.eager)
+        return next(started, None) or Session(
+            spec, [s.mode for s in map(parse_target, ids) if s.eager == spec.eager]
+        )
 
     def check(self, op: Op, target_ids: Sequence[str]) -> OpResult:
         result = OpResult(describe(op))
@@ -68,7 +76,7 @@ class Engine:
                     if not target.error:
                         self._guarded(target, target.worker.renew)
         result.targets = [target.record for target in targets]
-        result.problems += [target.error for target in targets if target.error]
+        result.problems += dict.fromkeys(target.error for target in targets if target.error)
         return result
 
     def _guarded(self, target: Target, step: Callable[..., Any], *arguments: Any) -> None:
@@ -80,24 +88,16 @@ class Engine:
 
     def _check(self, op: Op, targets: Sequence[Target], result: OpResult) -> None:
         checks = [TargetCheck(op, target, self.settings, self._baseline) for target in targets]
-        digest = hashlib.sha256()
         running = [check for check in checks if check.dtypes]
-        for check in running:
-            self._guarded(check.target, check.replay_known)
         impls = [check.runner.impl for check in running if check.runner.impl]
-        for batch in _batches(distinct_cases(op, self.settings, digest, impls) if running else iter(())):
-            # Targets that follow the same conventions share expected values.
-            shared: dict[Any, list[Trial]] = {}
-            for check in running:
-                key = tuple(check.runner.conventions.values())
-                if key not in shared:
-                    shared[key] = [check.runner.trial(case) for case in batch]
-                self._guarded(check.target, check.send, shared[key])
-            for check in running:
-                self._guarded(check.target, check.collect)
-        for check in checks:
-            others = [other.runner for other in checks if other is not check and not other.target.error]
-            self._guarded(check.target, check.report, result, others)
+        # Asking a target that compiles what it gives on every finding would cost more than its own check.
+        quick = [check for check in checks if check.plan.structures is None and check.target.mode == "eager"]
+        for turn in _turns(checks):
+            digest = self._run(op, [check for check in turn if check.dtypes], impls)
+            result.op.digest = result.op.digest or digest
+            for check in turn:
+                others = [other.runner for other in quick if other is not check and not other.target.error]
+                self._guarded(check.target, check.report, result, others, digest)
         in_use: dict[str, Sequence[str]] = {
             keyword: [
                 variant
@@ -107,7 +107,41 @@ class Engine:
             for keyword, variants in op.signature.conventions.items()
         }
         result.op.separations = list(separations(op, in_use))
-        result.op.digest = digest.hexdigest()[:16] if running else ""
+
+    def _run(self, op: Op, checks: Sequence[TargetCheck], impls: Sequence[Impl]) -> str:
+        """Returns a digest of the cases."""
+        if not checks:
+            return ""
+        digest = hashlib.sha256()
+        for check in checks:
+            self._guarded(check.target, check.replay_known)
+        for batch in _batches(distinct_cases(op, self.settings, digest, impls, checks[0].plan)):
+            # Targets that follow the same conventions share expected values.
+            shared: dict[Any, list[Trial]] = {}
+            for check in checks:
+                key = tuple(check.runner.conventions.values())
+                if key not in shared:
+                    shared[key] = [check.runner.trial(case) for case in batch]
+                self._guarded(check.target, check.send, shared[key])
+            for check in checks:
+                self._guarded(check.target, check.collect)
+        return digest.hexdigest()[:16]
+
+
+def _turns(checks: Sequence[TargetCheck]) -> list[list[TargetCheck]]:
+    """Checks run side by side if they take the same cases and do not share a worker."""
+    turns: list[list[TargetCheck]] = []
+    for check in sorted(checks, key=lambda check: check.plan.structures is not None):
+        fitting = (
+            turn
+            for turn in turns
+            if turn[0].plan == check.plan and all(c.target.session is not check.target.session for c in turn)
+        )
+        if turn := next(fitting, None):
+            turn.append(check)
+        else:
+            turns.append([check])
+    return turns
 
 
 def _batches(cases: Iterator[Case]) -> Iterator[list[Case]]:

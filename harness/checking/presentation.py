@@ -12,7 +12,6 @@ from opconform.cases.kit.case import COTANGENT
 from opconform.cases.kit.dtypes import DTYPE, FORMAT, NAME
 from opconform.cases.kit.literal import case_text, number_texts, value_text
 from opconform.findings.cause import Cause, apportion
-from opconform.findings.entries import finding_id
 from opconform.findings.trigger import holds
 from opconform.judging.comparison import actual_arrays
 from opconform.judging.evaluation import rounded
@@ -113,10 +112,9 @@ def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Se
     trial, fault = seen.trial, seen.fault
     identity = entry.id
     if not cause.known and any(other.known and other.entry.id == identity for other in causes):
-        identity = finding_id(
-            entry.op, entry.framework, entry.aspect, entry.verdict, entry.when, "unlike the known"
-        )
+        identity = entry.salted_id("unlike the known")
     place = f"-{hashlib.sha256(target.id.encode()).hexdigest()[:4]}" if target.spec.python else ""
+    place += "".join(f"-{part}" for part in target.record.variant)
     finding = Finding(
         identity,
         entry.op,
@@ -125,6 +123,8 @@ def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Se
         fault.verdict,
         cause.known,
         f"repro/{target.framework}-{target.version}{place}-{entry.op}-{identity}.py",
+        mode=target.mode,
+        only_in_mode=bool(entry.modes),
         trigger=cause.trigger.texts,
         words=cause.trigger.words,
         ordinary=not (trial.case.invalid or any(holds(trial, text) for text in _UNUSUAL)),
@@ -155,9 +155,8 @@ def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Se
         and not apportion(seen, [other], runner.traits)[0]
     ]
     first_line = printable(finding.summary.partition("\n")[0])
-    headline = (
-        f"{entry.op} on {target.framework} {target.version}, {finding.words}: {first_line.rstrip('.')}."
-    )
+    where = " ".join([target.framework, target.version, *target.record.variant])
+    headline = f"{entry.op} on {where}, {finding.words}: {first_line.rstrip('.')}."
     finding.script = script_for(seen, runner, headline, overlapping)
     return finding
 

@@ -2,16 +2,16 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from opconform.cases.kit.case import COTANGENT, Case, map_arrays
 from opconform.cases.kit.declaration import Op
 from opconform.cases.kit.dtypes import DTYPE, FORMAT, NAME
-from opconform.cases.kit.generation import rounds
+from opconform.cases.kit.generation import rounds, structures, vast_cases
 from opconform.cases.kit.plan import PROFILES
 from opconform.errors import UsageError
 from opconform.findings.shrinking import is_valid
@@ -21,6 +21,17 @@ from opconform.settings import Settings
 from opconform.targets.user_code import Impl
 
 _ANY_COTANGENT = 2
+
+
+class Plan(NamedTuple):
+    """Which cases a target can afford."""
+
+    structures: int | None = None
+    """How many structures `quick` gets of the thrifty plan, or None for the whole covering plan."""
+    vast: bool = True
+
+
+WHOLE_PLAN = Plan()
 
 
 def _fingerprint(case: Case) -> bytes:
@@ -48,15 +59,17 @@ def explicit_case(op: Op, args: dict[str, Any]) -> Case:
     return case.with_arrays({label: np.array(array, order="C") for label, array in case.arrays.items()})
 
 
-def distinct_cases(op: Op, settings: Settings, digest: Any, impls: Sequence[Impl] = ()) -> Iterator[Case]:
+def distinct_cases(
+    op: Op, settings: Settings, digest: Any, impls: Sequence[Impl] = (), plan: Plan = WHOLE_PLAN
+) -> Iterator[Case]:
     """Feeds `digest` with each case's fingerprint."""
-    dtypes, aspects, profile = settings.dtypes_of(op), settings.aspects_of(op), PROFILES[settings.profile]
+    dtypes, aspects = settings.dtypes_of(op), settings.aspects_of(op)
     seen: set[bytes] = set()
     explicit = [each for args in op.examples if (each := explicit_case(op, args)).dtype in dtypes]
     unnamed = {
         k: default for k, default in op.signature.defaults.items() if not all(i.takes(k) for i in impls)
     }
-    generated = rounds(op, dtypes, settings.seed, profile) if op.generated else ()
+    generated = _rounds(op, settings, plan) if op.generated else ()
     for number, cases in enumerate(itertools.chain([explicit], generated)):
         before = len(seen)
         for drawn in cases:
@@ -69,8 +82,24 @@ def distinct_cases(op: Op, settings: Settings, digest: Any, impls: Sequence[Impl
                 yield case
                 if len(seen) == settings.cases:
                     return
-        if (number and len(seen) == before) or (settings.cases is None and number == profile.rounds):
+        if number and len(seen) == before:
             return
+
+
+def _rounds(op: Op, settings: Settings, plan: Plan) -> Iterator[Iterable[Case]]:
+    """Those of the profile, or endless ones if a number of cases is asked for."""
+    dtypes, profile, endless = settings.dtypes_of(op), PROFILES[settings.profile], settings.cases is not None
+    if plan.structures is None:
+        yield from itertools.islice(
+            rounds(op, dtypes, settings.seed, profile), None if endless else profile.rounds
+        )
+        return
+    each, count = structures(op, dtypes, settings.seed), plan.structures * profile.structures
+    yield itertools.chain.from_iterable(itertools.islice(each, count))
+    if plan.vast and profile.vast_lengths:
+        yield vast_cases(op, dtypes, settings.seed, profile)
+    while endless:
+        yield itertools.chain.from_iterable(itertools.islice(each, count))
 
 
 def _for_user_code(op: Op, case: Case, unnamed: dict[str, Any]) -> Case | None:

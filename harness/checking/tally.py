@@ -21,8 +21,8 @@ _MOST_PENDING = 50_000
 
 
 class Tally:
-    def __init__(self, op: str, target: str) -> None:
-        self._op, self._target = op, target
+    def __init__(self, op: str, target: str, mode: str) -> None:
+        self._op, self._target, self._mode = op, target, mode
         self.cells: dict[tuple[str, Aspect], Cell] = {}
         self.kinds: Counter[str] = Counter()
         self.vacuous = 0
@@ -30,7 +30,9 @@ class Tally:
 
     def cell(self, dtype: str, aspect: Aspect) -> Cell:
         if (dtype, aspect) not in self.cells:
-            self.cells[dtype, aspect] = Cell(self._op, self._target, dtype, "eager", aspect, "unsupported", 0)
+            self.cells[dtype, aspect] = Cell(
+                self._op, self._target, dtype, self._mode, aspect, "unsupported", 0
+            )
         return self.cells[dtype, aspect]
 
     def add(self, trial: Trial, aspect: Aspect, judgement: Judgement, *, generated: bool) -> None:

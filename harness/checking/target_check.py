@@ -6,6 +6,7 @@ from opconform.adapters import wire
 from opconform.cases.kit.declaration import Op
 from opconform.checking.inheritance import Inheritance
 from opconform.checking.presentation import finding_of
+from opconform.checking.selection import Plan
 from opconform.checking.tally import ErrorCurve, Tally
 from opconform.findings.cause import DEATHS_TO_UNDERSTAND, Cause
 from opconform.findings.entries import Entry, shipped
@@ -28,9 +29,10 @@ _KNOWN_HANG = 1.0
 class TargetCheck:
     def __init__(self, op: Op, target: Target, settings: Settings, baseline: Sequence[Entry]) -> None:
         self.op, self.target, self._settings = op, target, settings
+        self.plan = Plan(target.spec.structures, vast=target.mode == "eager")
         target.worker.renew()
         self.runner = Runner(op, target, settings.timeout, settings.user_code(op, target.framework))
-        self._tally, self._curve = Tally(op.name, target.id), ErrorCurve()
+        self._tally, self._curve = Tally(op.name, target.id, target.mode), ErrorCurve()
         self._aspects, self._baseline = settings.aspects_of(op), baseline
         self.dtypes = []
         for dtype in settings.dtypes_of(op):
@@ -67,11 +69,12 @@ class TargetCheck:
             for entry in entries
             if (entry.framework, entry.op) == (target.framework, op.name)
             and in_versions(target.version, entry.versions)
+            and entry.applies_in(target.spec.device, target.mode)
         ]
 
     def send(self, trials: Sequence[Trial]) -> None:
         self._recent = {"value": [], "gradient": []}
-        native = self.runner.support == "native"
+        native = self.runner.support == "native" and self.target.mode == "eager"
         self._send([t for t in trials if t.case.dtype in self.dtypes and (native or not t.case.invalid)])
 
     def _send(self, trials: Sequence[Trial]) -> None:
@@ -120,11 +123,19 @@ class TargetCheck:
     def replay_known(self) -> None:
         """Each entry's own case shows whether it is fixed, and is its finding's example."""
         self._recent = {"value": [], "gradient": []}
+        self.target.worker.renew()
         # A shipped entry's case is about the framework's own op.
         for cause in [
             c for c in self._grouping.causes if c.in_baseline or (c.known and not self.runner.impl)
         ]:
-            if cause.case and cause.case.dtype in self.dtypes and cause.entry.aspect in self._aspects:
+            # An entry about the eager CPU kernel excuses its like elsewhere, but promises nothing there.
+            home = cause.entry.is_about(self.target.spec.device, self.target.mode)
+            if (
+                home
+                and cause.case
+                and cause.case.dtype in self.dtypes
+                and cause.entry.aspect in self._aspects
+            ):
                 trial = self.runner.trial(cause.case)
                 reply = self.runner.reply_to(trial, _KNOWN_HANG if cause.entry.verdict == "timeout" else None)
                 if cause.entry.erratic:
@@ -133,9 +144,11 @@ class TargetCheck:
                 if all(part is None or part[0] != wire.UNSUPPORTED for part in reply):
                     self._replayed.append(cause)
 
-    def report(self, result: OpResult, others: Sequence[Runner]) -> None:
+    def report(self, result: OpResult, others: Sequence[Runner], digest: str) -> None:
         self._grouping.settle(self._recent)
         op, target, causes = self.op.name, self.target, self._grouping.causes
+        if target.mode != "eager":  # what a mode is compared with is its own framework's eager call
+            others = [self.runner.eager]
         findings = [finding_of(cause, self.runner, causes, others) for cause in causes if cause.example]
         result.findings += {finding.id: finding for finding in reversed(findings)}.values()
         for grouping in self._inheritance.groupings.values():
@@ -163,6 +176,7 @@ class TargetCheck:
                 self._tally.vacuous,
                 self._skipped,
                 self._curve.points(),
+                digest if digest != result.op.digest else "",
             )
         )
         gave_up = self._deaths >= _MOST_DEATHS or self._hangs >= _MOST_HANGS

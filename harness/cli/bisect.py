@@ -4,6 +4,7 @@ import argparse
 from contextlib import closing
 from functools import cache
 
+from msgspec.structs import replace
 from packaging.version import Version
 
 from opconform.bisection import boundary
@@ -16,7 +17,7 @@ from opconform.reports.text import printable
 from opconform.settings import Settings
 from opconform.targets.environments import interpreter
 from opconform.targets.frameworks import frameworks
-from opconform.targets.spec import parse_target
+from opconform.targets.spec import parse_target, recorded_target
 
 
 def main(options: argparse.Namespace) -> int:
@@ -41,7 +42,7 @@ def main(options: argparse.Namespace) -> int:
 
     @cache
     def shows(version: str) -> bool | None:
-        spec = parse_target(f"{name}=={version}")
+        spec = parse_target(recorded_target(replace(target, id=name, version=version)))
         try:
             interpreter(spec, announce)
             with closing(Engine(Settings())) as engine:

@@ -19,7 +19,8 @@ def main(options: argparse.Namespace) -> int:
         raise UsageError(
             f"these results come from --impl {results.run.impls[0]}; give it again if it should be run"
         )
-    settings = settings_from(options, target=options.target or [recorded_target(own)], baseline="")
+    targets = options.target or [recorded_target(own)]
+    settings = settings_from(options, target=targets, baseline="", mode=["eager"], device="cpu")
     for target_id in settings.target:
         interpreter(parse_target(target_id), announce)
     print(printable(f"{finding.op}, {finding.aspect}, {finding.words}"))

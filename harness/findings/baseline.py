@@ -15,8 +15,9 @@ from opconform.findings.cause import Cause
 from opconform.findings.entries import FORMAT, Entry, read_entries
 from opconform.findings.shrinking import is_valid
 from opconform.judging.trial import Trial
-from opconform.reports.model import Finding, Results, fails
+from opconform.reports.model import Finding, Results, Target, fails
 from opconform.targets.frameworks import frameworks
+from opconform.targets.spec import DEVICES
 from opconform.targets.target import in_versions
 
 _ROOM_FOR_ERROR = 3
@@ -26,7 +27,10 @@ _ROOM_FOR_ERROR = 3
 def validate_baseline(path: Path) -> None:
     for entry in read_entries(path):
         try:
-            one_of("framework", entry.framework, frameworks())
+            modes = frameworks()[one_of("framework", entry.framework, frameworks())].modes
+            one_of("device", entry.device, DEVICES)
+            for mode in entry.modes:
+                one_of(f"mode of {entry.framework}", mode, modes)
             if entry.op in catalog():  # any other may be an op of the user's own
                 op = catalog()[entry.op]
                 case = Cause(op, entry, known=True).case
@@ -40,10 +44,11 @@ def validate_baseline(path: Path) -> None:
             raise UsageError(f"{path}: {error}") from error
 
 
-def _entry(finding: Finding, framework: str, yours: bool) -> Entry:
-    identity = framework, finding.op, finding.aspect, finding.verdict, finding.trigger
+def _entry(finding: Finding, target: Target, yours: bool) -> Entry:
+    identity = target.framework, finding.op, finding.aspect, finding.verdict, finding.trigger
     entry = Entry(*identity, finding.symptoms, finding.case, messages=finding.messages)
     entry.erratic, entry.yours = finding.erratic, yours
+    entry.device, entry.modes = target.device, [finding.mode] * finding.only_in_mode
     if finding.verdict == "wrong" and finding.error and not finding.erratic:
         entry.max_error = min(1.0, float(f"{_ROOM_FOR_ERROR * finding.error:.2g}"))
     return entry
@@ -94,7 +99,7 @@ def accept(results: Results, path: Path, *, prune: bool, imprecise: bool) -> tup
     kept = [(entry, block) for entry, block in zip(old, blocks, strict=True) if not is_gone(entry)]
     added, gone = [], list(filter(is_gone, old))
     for finding in results.findings:
-        entry = _entry(finding, targets[finding.target].framework, finding.op in yours)
+        entry = _entry(finding, targets[finding.target], finding.op in yours)
         wanted = not finding.known and fails(finding.verdict, imprecise or results.run.strict)
         if wanted and not any(_covers(each, entry) for each, _ in kept):
             added.append(entry)

@@ -31,6 +31,10 @@ class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
     case: str = ""
     """A shrunk case that shows it. It is replayed in every run."""
     versions: str = ""
+    modes: list[str] = []
+    """The graph modes that have it. Without any it is eager's, and excused in every mode."""
+    device: str = "cpu"
+    """Likewise: an entry for the CPU is excused on a GPU too."""
     messages: list[str] = []
     """An exception's text must contain one of these."""
     model: str = ""
@@ -48,7 +52,17 @@ class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
 
     @property
     def id(self) -> str:
-        return finding_id(self.op, self.framework, self.aspect, self.verdict, self.when)
+        return self.salted_id()
+
+    def salted_id(self, *salts: str) -> str:
+        salt = " ".join([*salts, *[self.device] * (self.device != "cpu"), *sorted(self.modes)])
+        return finding_id(self.op, self.framework, self.aspect, self.verdict, self.when, salt)
+
+    def applies_in(self, device: str, mode: str) -> bool:
+        return self.device in ("cpu", device) and (not self.modes or mode in self.modes)
+
+    def is_about(self, device: str, mode: str) -> bool:
+        return self.device == device and mode in (self.modes or ["eager"])
 
 
 class EntryFile(Struct, forbid_unknown_fields=True):
@@ -81,9 +95,11 @@ def read_entries(path: Path) -> list[Entry]:
 
 
 def _fold_case(table: Any) -> None:
-    for key in ("framework", "op", "aspect", "verdict"):
+    for key in ("framework", "op", "aspect", "verdict", "device"):
         if isinstance(table, dict) and isinstance(table.get(key), str):
             table[key] = table[key].lower()
+    if isinstance(table, dict) and isinstance(table.get("modes"), list):
+        table["modes"] = [str(mode).lower() for mode in table["modes"]]
 
 
 @cache

@@ -4,19 +4,22 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+
 from opconform.cases.kit.values import EXTREME, NON_FINITE
 from opconform.findings.cause import Cause, apportion, gist, same_kind
 from opconform.findings.entries import Entry
 from opconform.findings.inference import infer_trigger
 from opconform.findings.shrinking import Shrinker
 from opconform.judging.faults import Fault, Judgement
-from opconform.judging.judge import judge
+from opconform.judging.judge import also_in, faults_in, judge
 from opconform.judging.runner import Observation, Runner, observations
 from opconform.judging.trial import Trial
 from opconform.reports.model import VERDICTS, Aspect
 
 _TRIES = {"crash": 40, "timeout": 6}
 _USUAL_TRIES = 400
+_FEWEST_COMPILED_TRIES = 24
 _MOST_SHRUNK = 12
 """New causes for each op and target. An op with more is broken throughout, and the rest share a finding."""
 _SHRINKING_TIMEOUT = 3.0
@@ -99,6 +102,9 @@ class Grouping:
             evidence = [(trial, trial in failed) for trial in recent if not trial.case.invalid]
             when = infer_trigger(first.trial, shrunk.trial, shrunk.fault, evidence).texts
         entry = Entry(runner.target.framework, runner.op.name, fault.aspect, fault.verdict, when, [])
+        entry.device = runner.target.spec.device
+        if runner.target.mode != "eager" and not self._also_eager(shrunk):
+            entry.modes = [runner.target.mode]
         cause = next((c for c in self.causes if not c.known and c.entry.id == entry.id), None)
         if cause is None:
             cause = Cause(runner.op, entry, known=False)
@@ -113,6 +119,11 @@ class Grouping:
         if fault.symptom == "raised":
             cause.entry.messages = sorted({*cause.entry.messages, gist(fault.message)})
         return cause
+
+    def _also_eager(self, seen: Observation) -> bool:
+        eager = self.runner.eager
+        faults = faults_in(seen.trial, eager.reply_to(seen.trial), eager.traits, seen.fault.aspect)
+        return any(same_kind(fault, seen.fault) and np.any(also_in(seen.fault, [fault])) for fault in faults)
 
     def _absorb_narrower(self, cause: Cause, fault: Fault) -> None:
         """An earlier finding of the same kind whose trigger only adds conditions is a special case."""
@@ -137,7 +148,10 @@ class Grouping:
             latest = seen or latest
             return seen is not None
 
-        Shrinker(first.trial, still_fails, _TRIES.get(verdict, _USUAL_TRIES)).shrink()
+        tries = _TRIES.get(verdict, _USUAL_TRIES)
+        if structures := self.runner.target.spec.structures:
+            tries = min(tries, max(_FEWEST_COMPILED_TRIES, 3 * structures))
+        Shrinker(first.trial, still_fails, tries).shrink()
         return latest
 
     def _new_fault_like(self, first: Observation, trial: Trial, timeout: float | None) -> Observation | None:

@@ -28,8 +28,10 @@ def compare(side: Side, aspect: Aspect, results: list[Packed | None], traits: Tr
         return Judgement([Fault(aspect, "wrong", "shape", message=message)])
     actual, faults = actual_arrays(side, results), []
     for label, dtype, result in zip(side.labels, side.dtypes, results, strict=True):
-        if result and result[0] != (due := dict(traits.narrows).get(dtype, dtype)):
-            faults.append(Fault(aspect, "wrong", "dtype", label, message=f"expected {due}, got {result[0]}"))
+        if result and result[0] not in (due := traits.result_dtypes(dtype, side.case.dtype)):
+            faults.append(
+                Fault(aspect, "wrong", "dtype", label, message=f"expected {due[0]}, got {result[0]}")
+            )
     if side.op.shape_varies and not side.is_gradient and side.accepted(_widened(actual)):
         return Judgement(faults)
     for label, expected, got in zip(side.labels, side.results, actual, strict=True):

@@ -21,8 +21,6 @@ from opconform.reports.model import Aspect
 from opconform.targets.process import CRASH, TIMEOUT, Reply
 from opconform.targets.target import Traits
 
-_SMALLEST_NORMAL = FORMAT["float32"].tiny
-
 
 def judge(trial: Trial, reply: Reply, traits: Traits) -> dict[Aspect, Judgement]:
     """Holds each aspect that could be judged."""
@@ -57,6 +55,8 @@ def _judge_aspect(trial: Trial, aspect: Aspect, reply: Reply, traits: Traits) ->
     if status in (CRASH, TIMEOUT):
         return Judgement([Fault(aspect, status, status, message=payload)])  # type: ignore[arg-type]
     if trial.case.invalid:
+        if trial.case.invalid in traits.permits:
+            return Judgement(vacuous=True)
         accepted = Fault(aspect, "error", "accepted", message=f"no exception, though {trial.case.invalid}")
         return PASSED if status == wire.RAISED else Judgement([accepted])
     if status == wire.RAISED:
@@ -129,13 +129,15 @@ def _despite_flushing(faults: list[Fault], trial: Trial, reply: Reply, traits: T
         got, limits = actual_arrays(side, results_in(reply, aspect))[i], limits_of(side)[i]
         if limits.centre.dtype.kind != "f" or fault.symptom == "zero sign":
             return fault
+        tiny = arithmetic_format(side.dtypes[i]).tiny
         if side.accuracy.floor:
-            close = np.abs(got - limits.centre) <= limits.tight + 4 * _SMALLEST_NORMAL
+            close = np.abs(got - limits.centre) <= limits.tight + 4 * tiny
             return fault.only(~(close & np.isfinite(limits.centre)))
-        return fault.only(~(np.maximum(np.abs(got), np.abs(limits.centre)) < _SMALLEST_NORMAL))
+        return fault.only(~(np.maximum(np.abs(got), np.abs(limits.centre)) < tiny))
 
     faults = [kept for f in faults if (kept := f if f.mask is None else beyond_flushed_result(f))]
-    flushed = trial.varied(replace(trial.case, args={k: _flushed(v) for k, v in trial.case.args.items()}))
+    tiny = arithmetic_format(trial.case.dtype).tiny
+    flushed = trial.varied(trial.case.with_args(**{k: _flushed(v, tiny) for k, v in trial.case.args.items()}))
     try:
         if not faults or flushed.request == trial.request:
             return faults
@@ -145,10 +147,12 @@ def _despite_flushing(faults: list[Fault], trial: Trial, reply: Reply, traits: T
     return [kept for fault in faults if (kept := fault.only(also_in(fault, others)))]
 
 
-def _flushed(value: Any) -> Any:
+def _flushed(value: Any, tiny: float) -> Any:
     if type(value) is float:
-        return value * 0 if abs(value) < _SMALLEST_NORMAL else value
+        return value * 0 if abs(value) < tiny else value
     if type(value) is np.ndarray and is_float(value):
         wide = value.astype(np.float64)
-        return np.where(np.abs(wide) < _SMALLEST_NORMAL, wide * 0, wide).astype(value.dtype)
-    return [_flushed(item) for item in value] if type(value) is list else value
+        return np.where(np.abs(wide) < arithmetic_format(NAME[value.dtype]).tiny, wide * 0, wide).astype(
+            value.dtype
+        )
+    return [_flushed(item, tiny) for item in value] if type(value) is list else value

@@ -3,6 +3,7 @@
 import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from opconform.adapters import wire
@@ -20,6 +21,9 @@ from opconform.targets.user_code import Location, load_impl
 
 _REPEATS = 300
 _MOST_STEPS = 1 << 16
+_SECONDS_FOR_COMPILING = 900
+"""Divided among the structures that a target can afford, and added to each timeout."""
+_EAGER_ONLY = dict.fromkeys(("state", "randomness", "collectives"), "it is no pure function of its inputs")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ def observations(trial: Trial, reply: Reply, judged: dict[Aspect, Judgement]) ->
 
 class Runner:
     def __init__(self, op: Op, target: Target, timeout: float, user_code: Location | None = None) -> None:
-        self.op, self.target, self.timeout = op, target, timeout
+        self.op, self.target, self.timeout, self._user_code = op, target, timeout, user_code
         self.traits = target.traits(op.name)
         self.impl = user_code and load_impl(op, user_code, target.worker)
         if self.impl:
@@ -59,9 +63,20 @@ class Runner:
                 impl.positional,
                 impl.spellings,
             )
+        if target.mode != "eager":
+            self._context["mode"] = target.mode
         self._sent: Sequence[Trial] = ()
 
+    @cached_property
+    def eager(self) -> "Runner":
+        return Runner(self.op, self.target.eager, self.timeout, self._user_code)
+
     def gap(self, dtype: str) -> str | None:
+        if self.target.mode != "eager":
+            if reason := _EAGER_ONLY.get(self.op.family):
+                return reason
+            if self.support == "composed" and self.op.family != "chains":
+                return "a composed form runs eagerly only: chains check how graphs join ops"
         return (self.target.dtype_gap if self.impl else self.target.gap)(self.op.name, dtype)
 
     @property
@@ -79,9 +94,15 @@ class Runner:
         self._sent = trials
         self.target.worker.send([trial.request for trial in trials], self._context)
 
+    def _receive(self, timeout: float) -> list[Reply]:
+        structures = self.target.spec.structures
+        return self.target.worker.receive(
+            timeout + (_SECONDS_FOR_COMPILING / structures if structures else 0)
+        )
+
     def receive(self) -> tuple[list[tuple[Trial, Reply]], Sequence[Trial]]:
         """The trials that were answered, and those that a death kept from running."""
-        trials, replies = self._sent, self.target.worker.receive(self.timeout)
+        trials, replies = self._sent, self._receive(self.timeout)
         answered, rest = list(zip(trials, replies, strict=False)), trials[len(replies) :]
         if replies and is_fatal(replies[-1]):
             victim, death = answered.pop()
@@ -112,7 +133,7 @@ class Runner:
 
         def up_to(steps: int) -> Reply:
             self.target.worker.send([trial.request], self._context | {"steps": steps})
-            return self.target.worker.receive(self.timeout)[0]
+            return self._receive(self.timeout)[0]
 
         reply = up_to(_MOST_STEPS)
         if is_fatal(reply):
@@ -126,7 +147,7 @@ class Runner:
         def kills(trials: list[Trial]) -> bool:
             worker.renew()
             worker.send([trial.request for trial in trials] * max(2, _REPEATS // len(trials)), self._context)
-            return is_fatal(worker.receive(self.timeout)[-1])
+            return is_fatal(self._receive(self.timeout)[-1])
 
         while len(suspects) > 1:
             half = len(suspects) // 2
@@ -140,7 +161,7 @@ class Runner:
         if damaging:
             worker.renew()
         worker.send([trial.request] * trial.case.repeats, self._context)
-        reply = worker.receive(timeout)[-1]
+        reply = self._receive(timeout)[-1]
         if damaging:
             worker.renew()
         return reply
@@ -154,9 +175,9 @@ class Runner:
         return reply
 
     def reply_to(self, trial: Trial, timeout: float | None = None) -> Reply:
-        nothing_to_reject = trial.case.invalid and self.support != "native"
+        nothing_to_reject = trial.case.invalid and (self.support != "native" or self.target.mode != "eager")
         if reason := self.gap(trial.case.dtype) or (
-            nothing_to_reject and "only native ops must reject input"
+            nothing_to_reject and "only native ops in eager mode must reject input"
         ):
             return (wire.UNSUPPORTED, reason), None
         seconds = min(timeout or self.timeout, self.timeout)

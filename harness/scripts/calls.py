@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from opconform.adapters import graphs
 from opconform.adapters.composing import CONSTANT
 from opconform.adapters.layouts import stored
 from opconform.adapters.user_code import import_path
@@ -19,7 +20,7 @@ from opconform.judging.evaluation import carried
 from opconform.judging.runner import Runner
 from opconform.judging.trial import Trial
 from opconform.reference.base import Array
-from opconform.scripts.source import Preamble, applied, keywords_of
+from opconform.scripts.source import Preamble, applied, calls_to, keywords_of
 from opconform.targets.user_code import Impl
 
 _LONGEST_LIST = 2000
@@ -50,6 +51,15 @@ class Calls:
         target = self.target = runner.target
         self.preamble = Preamble()
         self._backend_file = Path(target.declared["backend_file"])
+        on_cuda = keywords_of("on_cuda", self._backend_file) if target.spec.device == "cuda" else {}
+        self._backend = keywords_of("backend", self._backend_file) | on_cuda
+        self._mode_file = Path(target.declared["modes"].get(target.mode, self._backend_file))
+        declarations = (
+            call
+            for call in calls_to("mode", self._mode_file)
+            if ast.literal_eval(call.args[0]) == target.mode
+        )
+        self._mode = {each.arg: each.value for call in declarations for each in call.keywords}
 
     def numpy(self, array: Array) -> str:
         array = carried(array)
@@ -67,8 +77,7 @@ class Calls:
         return _with_numpy_constants(f"np.array({nested_text(number_texts(array), array.shape)}, {dtype})")
 
     def backend(self, function: str, *arguments: str) -> str:
-        node = keywords_of("backend", self._backend_file)[function]
-        return self._applied(node, self._backend_file, list(arguments), {})
+        return self._applied(self._backend[function], self._backend_file, list(arguments), {})
 
     def _applied(
         self, function: ast.expr, file: Path, positional: list[str], keywords: Mapping[str, str]
@@ -100,7 +109,7 @@ class Calls:
 
     def inputs(self) -> list[str]:
         layouts = self.trial.case.layouts
-        setup = [self.backend("setup")] if "setup" in keywords_of("backend", self._backend_file) else []
+        setup = [self.backend("setup")] if "setup" in self._backend else []
         arrays = self.trial.arrays.items()
         return setup + [
             f"{variable(label)} = {self.tensor(array, layouts.get(label))}" for label, array in arrays
@@ -151,7 +160,42 @@ class Calls:
         texts = self.argument_texts({label: variable(label) for label in self.trial.arrays})
         if self.runner.impl:
             return self._users(self.runner.impl, texts)
-        return self._composed() if self.runner.support == "composed" else self._native(self.trial.op, texts)
+        call = self._composed() if self.runner.support == "composed" else self._native(self.trial.op, texts)
+        wrap = self._mode.get("wrap")
+        return self._applied(wrap, self._mode_file, [f"lambda: {call}"], {}) if wrap else call
+
+    def _named(self, node: ast.expr, file: Path) -> str:
+        self.preamble.provide(node, file)
+        return ast.unparse(node)
+
+    def _in_graph(self, outputs: str, cotangents: list[str] | None) -> list[str]:
+        arrays, layouts = self.trial.arrays, self.trial.case.layouts
+        names = ", ".join(map(variable, arrays))
+        decoys = [
+            self.tensor(np.asarray(graphs.decoy(carried(array))).astype(array.dtype), layouts.get(label))
+            for label, array in arrays.items()
+        ]
+        build, call = self._named(self._mode["build"], self._mode_file), f"lambda {names}: {outputs}"
+        lines = [f"examples = [{', '.join(decoys)}]  # the graph is captured on other values"]
+        if cotangents is None or self.trial.gradients is None:
+            return [*lines, f"outputs = {build}({call}, examples)({names})"]
+        how = self._named(
+            ast.Name(f"with_gradients_{ast.literal_eval(self._mode['gradients'])}", ast.Load()),
+            Path(graphs.__file__),
+        )
+        own = self._mode.get("differentiate")
+        gradients = (
+            self._named(own, self._mode_file)
+            if own
+            else self._named(self._backend["gradients"], self._backend_file)
+        )
+        wrt = [i for i, label in enumerate(arrays) if label in self.trial.gradients.labels]
+        return [
+            *lines,
+            *cotangents,
+            f"graph = {how}({build}, {gradients}, {call}, examples, {wrt}, cotangents)",
+            f"outputs, grads = graph([{names}], cotangents)",
+        ]
 
     def run(self) -> list[str]:
         """Leaves the list `outputs`, and `grads` if gradients are recorded."""
@@ -163,13 +207,16 @@ class Calls:
         outputs = f"list({self.call()})" if self.trial.values.container else f"[{self.call()}]"
         gradients = self.trial.gradients
         if gradients is None:
-            return [f"outputs = {outputs}"]
+            return self._in_graph(outputs, None) if "build" in self._mode else [f"outputs = {outputs}"]
         names = ", ".join(map(variable, gradients.labels))
         tensors = [
             "None" if g is None else self.tensor(g, gradients.layout_of(g)) for g in gradients.cotangents
         ]
+        cotangents = [f"cotangents = [{', '.join(tensors)}]"]
+        if "build" in self._mode:
+            return self._in_graph(outputs, cotangents)
         call = self.backend("gradients", f"lambda {names}: {outputs}", f"[{names}]", "cotangents")
-        return [f"cotangents = [{', '.join(tensors)}]", f"outputs, grads = {call}"]
+        return [*cotangents, f"outputs, grads = {call}"]
 
     def wide(self, array: Array) -> str:
         return self.numpy(array.astype(np.float64) if array.dtype.kind in "fV" else array)

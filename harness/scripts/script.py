@@ -3,11 +3,13 @@
 import inspect
 import textwrap
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from opconform.adapters import wire
 from opconform.cases.kit.accuracy import Exact
 from opconform.cases.kit.dtypes import FORMAT
 from opconform.judging.evaluation import Side, rounded
@@ -23,6 +25,8 @@ _LONGEST_RESULT, _MOST_CHECKED = 24, 8
 
 def script_for(seen: Observation, runner: Runner, headline: str, excused: Sequence[Trial] = ()) -> str:
     """`excused` holds the case under the models of known divergences, whose results are not this fault."""
+    if seen.reply[1] and seen.reply[1][0] == wire.UNSUPPORTED:  # the call that failed recorded no gradients
+        seen = replace(seen, trial=seen.trial.values_only())
     calls, fault, case = Calls(seen.trial, runner), seen.fault, seen.trial.case
     standard, guard = {"import sys"}, []
     body = calls.inputs()
@@ -92,9 +96,9 @@ def _check(calls: Calls, seen: Observation, excused: Sequence[Trial]) -> list[st
         return [f'print(len({results}), "outputs")', f"sys.exit(len({results}) != {len(side.results)})"]
     i = side.labels.index(fault.label)
     if fault.symptom == "dtype":
-        due = calls.target.declared["narrows"].get(side.dtypes[i], side.dtypes[i])
+        due = calls.runner.traits.result_dtypes(side.dtypes[i], side.case.dtype)
         lines = [f"dtype = {calls.backend('dtype_name', f'{results}[{i}]')}"]
-        return [*lines, f'print("expected {due}, got", dtype)', f"sys.exit(dtype != {due!r})"]
+        return [*lines, f'print("expected {due[0]}, got", dtype)', f"sys.exit(dtype not in {due!r})"]
 
     def read(j: int) -> str:
         code = calls.to_numpy(f"{results}[{j}]", side.dtypes[j])

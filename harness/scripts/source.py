@@ -77,6 +77,7 @@ class Preamble:
             match statement:
                 case (
                     ast.FunctionDef(defined)
+                    | ast.ClassDef(defined)
                     | ast.Assign([ast.Name(defined)])
                     | ast.AnnAssign(ast.Name(defined))
                 ):

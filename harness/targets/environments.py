@@ -16,6 +16,7 @@ from uv import find_uv_bin
 
 from opconform.errors import TargetError, unknown
 from opconform.targets.frameworks import Recipe
+from opconform.targets.gpu import require_gpu
 from opconform.targets.spec import TargetSpec
 
 Announce = Callable[[str], None]
@@ -27,10 +28,15 @@ def cache_folder() -> Path:
 
 def interpreter(spec: TargetSpec, announce: Announce = lambda message: None) -> Path:
     """The target's Python, after building its environment if need be."""
+    if spec.device == "cuda":
+        require_gpu()
     if spec.python:
         return spec.python
     assert spec.version
-    recipe = spec.framework.recipe(Version(spec.version))
+    recipes = spec.framework.recipe if spec.device == "cpu" else spec.framework.cuda_recipe
+    if recipes is None:
+        raise TargetError(f"{spec.name} has no CUDA build")
+    recipe = recipes(Version(spec.version))
     digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:8]
     folder = cache_folder() / "envs" / f"{spec.name}-{spec.version}-{digest}"
     try:

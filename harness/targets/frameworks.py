@@ -38,6 +38,12 @@ class Framework:
     """Environment variables of the worker."""
     composes: bool = False
     """Whether the adapter binds the primitives that composed ops are written in."""
+    structures: int | None = None
+    """For a framework that compiles each new shape: how many structures of an op `quick` can afford."""
+    modes: Mapping[str, int | None] = field(default_factory=dict)
+    """The adapter's modes other than eager, each with its own `structures`."""
+    cuda_recipe: Callable[[Version], Recipe] | None = None
+    """None if it has no CUDA build."""
 
 
 def _torch(version: Version) -> Recipe:
@@ -48,6 +54,13 @@ def _torch(version: Version) -> Recipe:
 def _paddle(version: Version) -> Recipe:
     numpy = "numpy<2" if version.major < 3 else "numpy"
     return Recipe((f"paddlepaddle=={version}", "setuptools", numpy))
+
+
+def _paddle_cuda(version: Version) -> Recipe:
+    # From 3.0 on, the GPU build is published only on Paddle's own index.
+    index = ("--extra-index-url", "https://www.paddlepaddle.org.cn/packages/stable/cu126/")
+    requirements = f"paddlepaddle-gpu=={version}", *_paddle(version).requirements[1:]
+    return Recipe((*requirements, *(index if version.major >= 3 else ())))
 
 
 def _megengine(version: Version) -> Recipe:
@@ -75,19 +88,49 @@ _TORCH_RELEASES = (
 _PADDLE_RELEASES = "2.6.2 3.0.0 3.1.0 3.1.1 3.2.0 3.2.1 3.2.2 3.3.0 3.3.1"
 
 _BUILT_IN = (
-    Framework("torch", ADAPTERS / "torch", tuple(_TORCH_RELEASES.split()), _torch, composes=True),
-    Framework("paddle", ADAPTERS / "paddle", tuple(_PADDLE_RELEASES.split()), _paddle, composes=True),
-    # Without the variable, MegEngine's threads spin between calls and a case costs eight times as much.
+    Framework(
+        "torch",
+        ADAPTERS / "torch",
+        tuple(_TORCH_RELEASES.split()),
+        _torch,
+        # Inductor would start a pool of compiling processes for each op.
+        {"TORCHINDUCTOR_COMPILE_THREADS": "1"},
+        composes=True,
+        modes={"compile": 6, "saved": 12},
+        cuda_recipe=_torch,
+    ),
+    Framework(
+        "paddle",
+        ADAPTERS / "paddle",
+        tuple(_PADDLE_RELEASES.split()),
+        _paddle,
+        composes=True,
+        modes={"static": 24, "to_static": 24, "saved": 24},
+        cuda_recipe=_paddle_cuda,
+    ),
     Framework(
         "megengine",
         ADAPTERS / "megengine",
         ("1.13.0",),
         _megengine,
+        # Without it, MegEngine's threads spin between calls and a case costs eight times as much.
         {"MGB_WORKER_MAX_SPIN": "1"},
         composes=True,
+        modes={"trace": 24, "symbolic": 24, "saved": 24, "module": 24},
+        cuda_recipe=_megengine,
     ),
     Framework("chainer", ADAPTERS / "chainer", ("7.8.1",), _chainer),
-    Framework("jax", ADAPTERS / "jax", ("0.10.2",), _jax),
+    Framework(
+        "jax",
+        ADAPTERS / "jax",
+        ("0.10.2",),
+        _jax,
+        # It would claim three quarters of a GPU's memory for each worker.
+        {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"},
+        structures=16,
+        modes={"jit": 16},
+        cuda_recipe=lambda version: Recipe((f"jax[cuda12]=={version}",)),
+    ),
 )
 
 

@@ -22,8 +22,6 @@ Reply = tuple[tuple[str, Any], tuple[str, Any] | None]
 
 _START_SECONDS = 300
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
-_NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
-"""A CUDA build may otherwise pick a GPU by itself, and the results would still say cpu."""
 # The adapters get their usual name, though opconform is not installed in the target's environment.
 _BOOT = """
 import sys
@@ -58,7 +56,7 @@ class Worker:
         files = [lifeline, commands, events, self._requests, self._replies]
         environment = {
             name: value
-            for name, value in {**os.environ, **_ONE_THREAD, **_NO_GPU, **variables}.items()
+            for name, value in {**os.environ, **_ONE_THREAD, **variables}.items()
             if value is not None
         }
         self._unread, self._child, self._used = b"", 0, False
@@ -131,7 +129,10 @@ class Worker:
         os.write(self._commands, b"!")
 
     def receive(self, timeout: float) -> list[Reply]:
-        """The replies to what was sent. If the child dies or hangs, that is the last reply."""
+        """The replies to what was sent. If the child dies or hangs, that is the last reply.
+
+        They also end early if a case has left the device unusable.
+        """
         written, since = 0, time.monotonic()
         while (event := self._event(min(timeout, 0.25))) is None:
             if (size := os.fstat(self._replies).st_size) > written:
@@ -142,6 +143,8 @@ class Worker:
         if "died" in event:
             self._child, self._used = 0, False
             return self._ending_in(CRASH, f"the process died ({_ending(event['died'])})")
+        if "spoilt" in event:  # the rest of the batch needs a new child
+            self._kill_child()
         return list(wire.records(self._replies))
 
     def _ending_in(self, status: str, message: str) -> list[Reply]:

@@ -1,6 +1,7 @@
 """A running target, and what its adapter declares."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,15 @@ from packaging.specifiers import SpecifierSet
 from opconform.errors import TargetError
 from opconform.reports import model
 from opconform.targets.environments import interpreter
+from opconform.targets.gpu import require_gpu
 from opconform.targets.process import Worker
 from opconform.targets.spec import TargetSpec
+
+_DEVICE_VARIABLES = {
+    # A CUDA build may otherwise pick a GPU by itself, and the results would still say cpu.
+    "cpu": {"CUDA_VISIBLE_DEVICES": "", "JAX_PLATFORMS": "cpu"},
+    "cuda": {"NVIDIA_TF32_OVERRIDE": "0"},
+}
 
 
 def in_versions(version: str, versions: str) -> bool:
@@ -25,44 +33,83 @@ class Traits:
     flushes_subnormals: bool = False
     may_overflow: bool = False
     may_overwrite: bool = False
+    returns: Sequence[tuple[Sequence[str] | None, Mapping[str, str]]] = ()
+    permits: Mapping[str, str] = field(default_factory=dict)
+
+    def result_dtypes(self, due: str, case_dtype: str) -> list[str]:
+        """Those that are right. The first is the usual one."""
+        others = [
+            instead[due]
+            for dtypes, instead in self.returns
+            if due in instead and case_dtype in (dtypes or [case_dtype])
+        ]
+        return [dict(self.narrows).get(due, due), *others]
 
 
-class Target:
-    def __init__(self, spec: TargetSpec) -> None:
+class Session:
+    """One framework's worker on one device. Its modes take turns in it."""
+
+    def __init__(self, spec: TargetSpec, modes: Sequence[str]) -> None:
         """Starts the import. `connect` waits for it."""
-        self.spec, self.id, self.framework = spec, spec.id, spec.name
-        self.error = ""
+        self.id, self.error = spec.eager.id, ""
         self.declared: dict[str, Any] = {}
-        self._worker: Worker | None = None
+        self.worker: Worker | None = None
         # An environment of our own keeps its bytecode: without it an import takes three times as long.
         own = {} if spec.python else {"PYTHONDONTWRITEBYTECODE": None}
+        framework = spec.framework
+        settings = dict(
+            adapter=str(framework.adapter), composes=framework.composes, device=spec.device, modes=modes
+        )
         try:
-            settings = dict(adapter=str(spec.framework.adapter), composes=spec.framework.composes)
-            self._worker = Worker(interpreter(spec), settings, {**spec.framework.variables, **own})
+            self.worker = Worker(
+                interpreter(spec), settings, {**framework.variables, **own, **_DEVICE_VARIABLES[spec.device]}
+            )
         except TargetError as error:
             self.fail(error)
 
-    @property
-    def worker(self) -> Worker:
-        assert self._worker
-        return self._worker
-
-    def connect(self) -> bool:
-        if not self.declared and not self.error:
+    def connect(self) -> None:
+        if self.worker and not self.declared:
             try:
                 self.declared = self.worker.greeting()["hello"]
             except TargetError as error:
                 self.fail(error)
-        return not self.error
 
     def fail(self, error: TargetError) -> None:
         self.error = f"{self.id} {'stopped' if self.declared else 'did not start'}: {error}"
         self.close()
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
-            self._worker = None
+        if self.worker:
+            self.worker.close()
+            self.worker = None
+
+
+class Target:
+    def __init__(self, spec: TargetSpec, session: Session | None = None) -> None:
+        self.spec, self.id, self.framework, self.mode = spec, spec.id, spec.name, spec.mode
+        self.session = session or Session(spec, [spec.mode])
+        self.fail, self.close = self.session.fail, self.session.close
+
+    @property
+    def worker(self) -> Worker:
+        assert self.session.worker
+        return self.session.worker
+
+    @property
+    def error(self) -> str:
+        return self.session.error
+
+    @property
+    def declared(self) -> dict[str, Any]:
+        return self.session.declared
+
+    @property
+    def eager(self) -> "Target":
+        return Target(self.spec.eager, self.session)
+
+    def connect(self) -> bool:
+        self.session.connect()
+        return not self.error
 
     @property
     def version(self) -> str:
@@ -70,7 +117,10 @@ class Target:
 
     @property
     def record(self) -> model.Target:
-        return model.Target(self.id, self.framework, self.version, error=self.error)
+        record = self.spec.record(self.version, self.error)
+        if self.spec.device == "cuda" and self.declared:
+            record.settings = {"GPU": require_gpu(), **self.declared["pinned"]}
+        return record
 
     def support(self, op: str) -> model.Support:
         if op in self.declared["files"]:
@@ -111,4 +161,6 @@ class Target:
             declared["flushes_subnormals"],
             op in declared["overflows"],
             op in declared["overwrites"],
+            declared["returns"].get(op, ()),
+            declared["permits"].get(op, {}),
         )
