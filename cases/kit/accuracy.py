@@ -39,6 +39,9 @@ class Evaluation(Protocol):
 
     def on(self, changed: Args) -> "Evaluation": ...
 
+    def returned(self, changed: Args | None = None) -> Any:
+        """What the reference itself returns, before it is made into plain arrays."""
+
     def again(self, inputs: Change | None = None, cotangents: Change | None = None) -> list[Array]: ...
 
     def magnitudes(self, inputs: Change | None = None, cotangents: Change | None = None) -> list[Array]:
@@ -62,6 +65,8 @@ class Bound:
     """The size of the intermediates that a half-precision backward pass stores."""
     underflows: Any = 1
     """How many intermediates may underflow, each losing up to the smallest normal number."""
+    free: Any = False
+    """Elements that the analysis cannot bound, and that may be anything."""
 
 
 class Accuracy:

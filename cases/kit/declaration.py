@@ -52,8 +52,11 @@ class Op:
     """Right answers can differ in shape; `accepts` is then asked first, and returns one boolean."""
     valid: OfArgs | None = None
     """What a valid case needs beyond the reference not raising. It keeps shrinking honest."""
-    result_dtype: Callable[..., str | None] | None = None
-    """`result_dtype(dtype, **args, **conventions)`: that of floating-point results, if not the case's."""
+    result_dtype: Callable[..., str | tuple[str, ...] | None] | None = None
+    """`result_dtype(dtype, **args, **conventions)`: that of floating-point results, if not the case's.
+
+    A tuple gives one for each output.
+    """
     triggers: Mapping[str, OfArgs] = field(default_factory=dict)
     """This op's own predicates, keyed by their words ("a label is ignored").
 

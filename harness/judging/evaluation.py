@@ -55,6 +55,9 @@ class Side:
     def terms(self, inputs: Change | None = None, cotangents: Change | None = None) -> list[Array]:
         raise NotImplementedError
 
+    def returned(self, changed: Args | None = None) -> Any:
+        return self.op.reference(**self.args | (changed or {}), **self.conventions)
+
     def again(self, inputs: Change | None = None, cotangents: Change | None = None) -> list[Array]:
         return self.summed(self.terms(inputs, cotangents))
 
@@ -139,13 +142,18 @@ class Values(Side):
         self.wide = np.longdouble if case.dtype == "float64" and op.longdouble else np.float64
         self.args = map_arrays(case.args, lambda _, a: a.astype(self.wide) if is_float(a) else a)
         result = op.reference(**self.args, **conventions)
-        self.container = type(result) if isinstance(result, list | tuple) else None
+        self.container = next((kind for kind in (list, tuple) if isinstance(result, kind)), None)
         self.results = [np.asarray(output) for output in _listed(result)]
         self.labels = [f"result[{i}]" for i in range(len(result))] if self.container else ["result"]
-        floating = case.dtype if case.dtype in FORMAT else "float32"
+        self.labels = list(getattr(result, "_fields", self.labels))  # a named tuple names its outputs
+        floating: str | tuple[str, ...] = case.dtype if case.dtype in FORMAT else "float32"
         if op.result_dtype:
             floating = op.result_dtype(case.dtype, **self.args, **conventions) or floating
-        self.dtypes = [floating if r.dtype.kind == "f" else NAME[r.dtype] for r in self.results]
+        each = floating if isinstance(floating, tuple) else [floating] * len(self.results)
+        self.dtypes = [
+            dtype if r.dtype.kind == "f" else NAME[r.dtype]
+            for r, dtype in zip(self.results, each, strict=True)
+        ]
 
     def terms(self, inputs: Change | None = None, cotangents: Change | None = None) -> list[Array]:
         outputs = self.op.reference(**self.changed_args(inputs), **self.conventions)

@@ -102,7 +102,7 @@ def _inexact(side: Side, bound: Bound, centre: Array, reach: Any, dtype: str, fr
     slack = np.fmax(storage.eps**0.5 * np.fmax(size, bound.scale), np.fmax(bound.loose, storage.tiny))
     largest = storage.max if side.is_gradient else arithmetic.max
     overflowing = (bound.terms > largest) & np.isfinite(centre)
-    return Limits(np.asarray(centre), tight, tight + slack, free, overflowing)
+    return Limits(np.asarray(centre), tight, tight + slack, free | bound.free, overflowing)
 
 
 def within(actual: Array, limits: Limits, allowed: Any, dtype: str) -> Array:
