@@ -219,7 +219,6 @@ def execute(request: Any, context: Context) -> tuple[Any, Any]:
     assert REGISTRY.backend
     if "inspect" in context:
         return _inspect_impl(*request), None
-    REGISTRY.mode = context.get("mode", "eager")
     try:
         call = Call(REGISTRY.backend, request, context)
     except Exception as error:

@@ -86,13 +86,18 @@ def _serve(commands: int, events: int, requests: int, replies: int) -> None:
     with contextlib.suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
     assert REGISTRY.backend
-    for step in filter(None, (REGISTRY.backend.setup, REGISTRY.backend.tune)):
-        step()
+    if REGISTRY.backend.setup:
+        REGISTRY.backend.setup()
+    tune = REGISTRY.backend.tune
     _say(events, ready=os.getpid())
     try:
         while os.read(commands, 1):
             batch = wire.records(requests)
             context = next(batch)
+            REGISTRY.mode = context.get("mode", "eager")  # a child serves one mode
+            if tune:
+                tune()
+                tune = None
             for request in batch:
                 wire.append(replies, wire.record(execute(request, context)))
                 if Call.spoilt:

@@ -11,6 +11,7 @@ from megengine.autodiff import GradManager
 from megengine.core._imperative_rt import bfloat16
 
 from .. import HALVES, backend, on_cuda
+from ..registry import REGISTRY
 
 
 def use_the_cpu_and_raise_at_once() -> None:
@@ -21,7 +22,8 @@ def use_the_cpu_and_raise_at_once() -> None:
 
 def compute_in_the_calling_thread() -> None:
     """The same kernels without a hand-over between threads, which saves a quarter of the time."""
-    mge.core._imperative_rt.CompNode._set_default_device("cpu:default")
+    if REGISTRY.mode == "eager":  # a loaded graph cannot use this device
+        mge.core._imperative_rt.CompNode._set_default_device("cpu:default")
 
 
 def drop_pending_errors() -> None:

@@ -51,13 +51,13 @@ def static_gradients(call: Callable[..., Any], inputs: list[Any], cotangents: li
 def converted(call: Graph, examples: list[Any]) -> Graph:
     call = paddle.jit.not_to_static(call)  # a lambda's source cannot always be found
 
-    def model(*inputs: Any) -> list[Any]:
+    def model(inputs: list[Any]) -> list[Any]:
         assert not paddle.in_dynamic_mode(), NOT_CAPTURED
         return call(*inputs)
 
     graph = paddle.jit.to_static(model, full_graph=True)
-    graph(*examples)
-    return graph
+    graph(examples)
+    return lambda *inputs: graph(list(inputs))
 
 
 def saved_and_loaded(call: Graph, examples: list[Any]) -> Graph:

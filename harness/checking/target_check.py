@@ -9,7 +9,7 @@ from opconform.checking.presentation import finding_of
 from opconform.checking.selection import Plan
 from opconform.checking.tally import ErrorCurve, Tally
 from opconform.findings.cause import DEATHS_TO_UNDERSTAND, Cause
-from opconform.findings.entries import Entry, shipped
+from opconform.findings.entries import Entry, for_op, shipped
 from opconform.findings.grouping import Grouping
 from opconform.judging.judge import judge
 from opconform.judging.runner import Runner, observations
@@ -58,7 +58,8 @@ class TargetCheck:
 
     def _known_causes(self, op: Op) -> list[Cause]:
         target = self.target
-        ours = shipped(target.framework, op.family) if self._settings.known else []
+        files = [op.family, *["cuda"] * (target.spec.device == "cuda"), *["modes"] * (target.mode != "eager")]
+        ours = [entry for file in files for entry in shipped(target.framework, file) if self._settings.known]
         yours = bool(self.runner.impl)
         # Cases that damage the framework's memory may be harmless to a user's function.
         ours = [entry for entry in ours if not (yours and (entry.erratic or entry.stateful))]
@@ -66,8 +67,8 @@ class TargetCheck:
         return [
             Cause(op, entry, known=True, in_baseline=entries is baseline)
             for entries in (baseline, ours)
-            for entry in entries
-            if (entry.framework, entry.op) == (target.framework, op.name)
+            for entry in for_op(entries, op.name)
+            if entry.framework == target.framework
             and in_versions(target.version, entry.versions)
             and entry.applies_in(target.spec.device, target.mode)
         ]

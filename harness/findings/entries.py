@@ -3,13 +3,14 @@
 import hashlib
 import importlib
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from opconform import divergences
@@ -35,6 +36,8 @@ class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """The graph modes that have it. Without any it is eager's, and excused in every mode."""
     device: str = "cpu"
     """Likewise: an entry for the CPU is excused on a GPU too."""
+    any_op: bool = False
+    """The fault is a mode's own, and shows in other ops too. `op` is then the op of its case."""
     messages: list[str] = []
     """An exception's text must contain one of these."""
     model: str = ""
@@ -106,6 +109,14 @@ def _fold_case(table: Any) -> None:
 def shipped(framework: str, family: str) -> list[Entry]:
     path = SHIPPED / framework / f"{family}.toml"
     return read_entries(path) if path.exists() else []
+
+
+def for_op(entries: Iterable[Entry], op: str) -> list[Entry]:
+    return [
+        entry if entry.op == op else replace(entry, op=op, case="")
+        for entry in entries
+        if entry.op == op or entry.any_op
+    ]
 
 
 def model_named(name: str, family: str) -> Callable[..., Any]:

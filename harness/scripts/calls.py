@@ -206,7 +206,7 @@ class Calls:
             ]
         outputs = f"list({self.call()})" if self.trial.values.container else f"[{self.call()}]"
         gradients = self.trial.gradients
-        if gradients is None:
+        if gradients is None or (self._mode and "gradients" not in self._mode):
             return self._in_graph(outputs, None) if "build" in self._mode else [f"outputs = {outputs}"]
         names = ", ".join(map(variable, gradients.labels))
         tensors = [

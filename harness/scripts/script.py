@@ -83,9 +83,10 @@ def _indented(lines: list[str]) -> list[str]:
 
 def _run_and_read(calls: Calls) -> list[str]:
     """Results are read, since a framework may put off its work until then."""
-    arrays = "[*outputs, *grads]" if calls.trial.gradients else "outputs"
+    lines = calls.run()
+    arrays = "[*outputs, *grads]" if lines[-1].startswith("outputs, grads") else "outputs"
     read = calls.to_numpy("each", calls.trial.case.dtype)
-    return [*calls.run(), f"results = [{read} for each in {arrays} if each is not None]"]
+    return [*lines, f"results = [{read} for each in {arrays} if each is not None]"]
 
 
 def _check(calls: Calls, seen: Observation, excused: Sequence[Trial]) -> list[str]:

@@ -60,6 +60,7 @@ class Worker:
             if value is not None
         }
         self._unread, self._child, self._used = b"", 0, False
+        self._mode: str | None = None
         try:
             self._process = subprocess.Popen(
                 [python, "-c", _BOOT, json.dumps({**settings, "adapters": str(ADAPTERS), "files": files})],
@@ -121,6 +122,9 @@ class Worker:
         self._child, self._used = 0, False
 
     def send(self, requests: Sequence[bytes], context: Mapping[str, Any]) -> None:
+        if context.get("mode") != self._mode:
+            self._mode = context.get("mode")
+            self.renew()
         self._child = self._child or self._await("ready")
         for file in (self._log, self._requests, self._replies):
             wire.clear(file)

@@ -19,7 +19,8 @@ def test_entries(file):
     assert [id for id, count in Counter(entry.id for entry in entries).items() if count > 1] == []
     for entry in entries:
         op = catalog()[entry.op]
-        assert (entry.framework, op.family) == (file.parent.name, file.stem)
+        home = "cuda" if entry.device == "cuda" else "modes" if entry.modes else op.family
+        assert (entry.framework, home) == (file.parent.name, file.stem)
         assert entry.note.endswith("."), entry
         assert entry.link == "" or entry.link.startswith("https://"), entry
         cause = Cause(op, entry, known=True)
