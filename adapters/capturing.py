@@ -9,14 +9,16 @@ from .registry import Backend, Mode
 Run = Callable[[list[Any], Any], tuple[list[Any], list[Any]]]
 
 _latest: dict[bool, tuple[str, Run | Exception]] = {}
-"""With gradients and without. A capture that failed would fail again, and at the same cost."""
+"""With gradients and without."""
 
 
-def captured(structure: str, with_gradients: bool, capture: Callable[[], Run]) -> Run:
+def captured(mode: Mode, structure: str, with_gradients: bool, capture: Callable[[], Run]) -> Run:
     if _latest.get(with_gradients, ("",))[0] != structure:
         try:
             _latest[with_gradients] = structure, capture()
         except Exception as error:
+            if not mode.refusal(error):  # other values may do better
+                raise
             _latest[with_gradients] = structure, error
     run = _latest[with_gradients][1]
     if isinstance(run, Exception):

@@ -114,7 +114,7 @@ class Call:
             return capture(self.backend, mode, call, decoys, wrt, cotangents)
 
         structure = repr((REGISTRY.mode, self.op, self.args, forms, wrt, steps))
-        return captured(structure, bool(wrt), on_decoys)(self.tensors, cotangents)
+        return captured(mode, structure, bool(wrt), on_decoys)(self.tensors, cotangents)
 
     def values(self) -> list[Packed]:
         in_graph = self.mode and self.mode.build
@@ -159,13 +159,12 @@ class Call:
         if isinstance(error, Unsupported):
             return wire.UNSUPPORTED, str(error)
         if self.mode:
-            text = f"{type(error).__name__}: {error}"
-            if isinstance(error, AssertionError) and NOT_CAPTURED in text:
+            if isinstance(error, AssertionError) and NOT_CAPTURED in str(error):
                 return (
                     wire.OUR_FAULT,
                     f"{NOT_CAPTURED}, {REGISTRY.mode}: is it switched off in this environment?",
                 )
-            if reason := next((why for sign, why in self.mode.refusals.items() if sign in text), None):
+            if reason := self.mode.refusal(error):
                 return wire.UNSUPPORTED, reason
         if "impl" in self.context:
             return wire.RAISED, f"{describe(error)}\n{user_traceback(error)[-_LONGEST_MESSAGE:]}"

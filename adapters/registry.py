@@ -78,6 +78,10 @@ class Mode:
     preload: Callable[[], Any] | None = None
     """Imports what the mode needs, once for all ops."""
 
+    def refusal(self, error: Exception) -> str | None:
+        text = f"{type(error).__name__}: {error}"
+        return next((reason for sign, reason in self.refusals.items() if sign in text), None)
+
 
 @dataclass(frozen=True)
 class Gap:

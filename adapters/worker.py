@@ -123,6 +123,8 @@ def main(settings: dict[str, Any]) -> None:
         _load_package(Path(settings["adapter"]))
         if settings["composes"]:
             _load_package(Path(__file__).with_name("composed"))
+        elif REGISTRY.modes:
+            importlib.import_module(".composed.chains", __package__)
         _prepare(settings["device"], settings["modes"])
         _say(events, hello=_greeting())
     except BaseException as error:

@@ -1,7 +1,7 @@
 """The declaration of an op: its reference, how to draw its cases, and how to judge a result."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -40,6 +40,8 @@ class Op:
     """A mask of the results that may be anything. If any is set, the call may also raise."""
     undefined_gradient: OfArgs | None = None
     """A mask for all gradients, or a mapping from labels to masks. Non-finite points are implied."""
+    surrogate_gradient: OfArgs | None = None
+    """True for calls whose gradient is by design not the derivative, so that no test differences them."""
     accepts: Callable[..., Any] | None = None
     """`accepts(actual, eps, **args)`: a mask, or one for each output, of results that are right too.
 
@@ -64,6 +66,10 @@ class Op:
     """
     rejects: Mapping[str, Callable[..., Args | None]] = field(default_factory=dict)
     """Ways to spoil a valid case: each returns the arguments to replace, or None if it cannot."""
+    simpler: Callable[..., Iterable[Args]] | None = None
+    """`simpler(**args)`: replacements for shrinking to try. Own triggers that survive count as needed."""
+    structures: int = 1
+    """Times the usual number of structures that it gets where each must be compiled."""
     examples: Sequence[Args] = ()
     """Explicit arguments, checked before the generated ones."""
     generated: bool = True

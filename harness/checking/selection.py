@@ -12,7 +12,7 @@ from opconform.cases.kit.case import COTANGENT, Case, map_arrays
 from opconform.cases.kit.declaration import Op
 from opconform.cases.kit.dtypes import DTYPE, FORMAT, NAME
 from opconform.cases.kit.generation import rounds, structures, vast_cases
-from opconform.cases.kit.plan import PROFILES
+from opconform.cases.kit.plan import PROFILES, pairwise
 from opconform.errors import UsageError
 from opconform.findings.shrinking import is_valid
 from opconform.findings.simpler_structure import with_fitting_layouts
@@ -94,12 +94,19 @@ def _rounds(op: Op, settings: Settings, plan: Plan) -> Iterator[Iterable[Case]]:
             rounds(op, dtypes, settings.seed, profile), None if endless else profile.rounds
         )
         return
-    each, count = structures(op, dtypes, settings.seed), plan.structures * profile.structures
+    each, count = structures(op, dtypes, settings.seed), _structures(op, plan) * profile.structures
     yield itertools.chain.from_iterable(itertools.islice(each, count))
     if plan.vast and profile.vast_lengths:
         yield vast_cases(op, dtypes, settings.seed, profile)
     while endless:
         yield itertools.chain.from_iterable(itertools.islice(each, count))
+
+
+def _structures(op: Op, plan: Plan) -> int:
+    """An op with many options gets up to three times as many, so that more of their pairs meet."""
+    assert plan.structures
+    pairs = len(pairwise(tuple(map(len, op.options.values()))))
+    return max(plan.structures * op.structures, min(pairs, 3 * plan.structures))
 
 
 def _for_user_code(op: Op, case: Case, unnamed: dict[str, Any]) -> Case | None:

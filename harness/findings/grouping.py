@@ -150,7 +150,7 @@ class Grouping:
 
         tries = _TRIES.get(verdict, _USUAL_TRIES)
         if structures := self.runner.target.spec.structures:
-            tries = min(tries, max(_FEWEST_COMPILED_TRIES, 3 * structures))
+            tries = min(tries, max(_FEWEST_COMPILED_TRIES, 3 * structures * self.runner.op.structures))
         Shrinker(first.trial, still_fails, tries).shrink()
         return latest
 

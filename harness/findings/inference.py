@@ -102,6 +102,8 @@ def _survivors(trial: Trial, fault: Fault) -> Iterator[str]:
     if fault.aspect == "value" and trial.gradients:
         yield "recording"
     yield from ("empty", "python scalar")
+    if trial.op.simpler:
+        yield from trial.op.triggers
     for name in signature.defaults:
         value = case.args[name]
         if holds(trial, f"{name} is set") and name != "axis":

@@ -11,6 +11,7 @@ Simplification = Callable[[Trial], Iterable[Case]]
 
 _REDRAWS = 60
 _ORDER: tuple[Simplification, ...] = (
+    structure.own_simpler,
     structure.plainer_calls,
     structure.sliced,
     structure.fewer_axes,
@@ -45,6 +46,7 @@ class Shrinker:
             # No reference says whether a slice of an invalid case is still invalid in the same way.
             self._exhaust(values.ordinary_parts)
             return self.best
+        self._exhaust(structure.own_simpler)
         self._exhaust(structure.plainer_calls)
         self._exhaust(structure.sliced)
         if self.best.case.size > 8 and self.best.case.origin:

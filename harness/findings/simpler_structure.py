@@ -32,6 +32,11 @@ def with_fitting_layouts(case: Case) -> Case:
     return replace(case, layouts=layouts)
 
 
+def own_simpler(trial: Trial) -> Iterator[Case]:
+    for changes in trial.op.simpler(**trial.case.args) if trial.op.simpler else ():
+        yield trial.case.with_args(**changes)
+
+
 def plainer_calls(trial: Trial) -> Iterator[Case]:
     case, op = trial.case, trial.op
     if case.cotangent is not None:
@@ -175,7 +180,9 @@ def plainer_options(trial: Trial) -> Iterator[Case]:
     for name, value in case.args.items():
         if type(value) is list and len(value) > 1 and isinstance(value[0], np.ndarray):
             yield from (case.with_args(**{name: value[:i] + value[i + 1 :]}) for i in range(len(value)))
-        elif not (name in signature.defaults and repr(value) == repr(signature.defaults[name])):
+        elif not trial.op.simpler and not (
+            name in signature.defaults and repr(value) == repr(signature.defaults[name])
+        ):
             yield from (
                 case.with_args(**{name: simpler}) for simpler in _simpler(value, name in signature.array_like)
             )

@@ -24,6 +24,7 @@ _MOST_STEPS = 1 << 16
 _SECONDS_FOR_COMPILING = 900
 """Divided among the structures that a target can afford, and added to each timeout."""
 _EAGER_ONLY = dict.fromkeys(("state", "randomness", "collectives"), "it is no pure function of its inputs")
+_EAGER_ONLY["splice_graphs"] = "it builds its own graphs"
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,9 @@ class Runner:
 
     def gap(self, dtype: str) -> str | None:
         if self.target.mode != "eager":
-            if reason := _EAGER_ONLY.get(self.op.family):
+            if reason := _EAGER_ONLY.get(self.op.family) or _EAGER_ONLY.get(self.op.name):
                 return reason
-            if self.support == "composed" and self.op.family != "chains":
+            if self.support == "composed" and self.op.name != "chain":
                 return "a composed form runs eagerly only: chains check how graphs join ops"
         return (self.target.dtype_gap if self.impl else self.target.gap)(self.op.name, dtype)
 

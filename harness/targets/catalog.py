@@ -37,7 +37,8 @@ def composed_forms() -> dict[str, ast.FunctionDef]:
 def support(framework: Framework, op: str) -> Support:
     if binding_file(framework, op):
         return "native"
-    return "composed" if framework.composes and op in composed_forms() else "unsupported"
+    composes = framework.composes or (op == "chain" and framework.modes)
+    return "composed" if composes and op in composed_forms() else "unsupported"
 
 
 def conventions(framework: Framework, op: str) -> dict[str, Convention]:

@@ -130,10 +130,13 @@ def test_gradient_matches_central_differences(op):
         replace(case, cotangent=3, layouts={}) for case in cases if case.dtype in ("float32", "float64")
     ][:60]
     for conventions in every_convention(op):
-        compared = 0
+        compared = surrogates = 0
         for case in cases:
             trial = Trial(op, case, conventions)
             if trial.gradients is None or any(mask.any() for mask in trial.gradients.undefined()):
+                continue
+            if op.surrogate_gradient and op.surrogate_gradient(**trial.values.args):
+                surrogates += 1
                 continue
             weights = [None if g is None else g.astype(float) for g in trial.gradients.cotangents]
             inputs = arrays_in(trial.values.args)
@@ -146,4 +149,4 @@ def test_gradient_matches_central_differences(op):
                     compared += 1
                     error = abs((ahead + behind) / 2 - (gradient * direction).sum())
                     assert error <= 1e-4 * size + noise, (label, conventions, case_text(case))
-        assert compared >= 10
+        assert compared >= 10 or surrogates == len(cases)
