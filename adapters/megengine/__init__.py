@@ -1,6 +1,7 @@
 """MegEngine."""
 
 import contextlib
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..registry import REGISTRY
 
 
 def use_the_cpu_and_raise_at_once() -> None:
-    mge.set_default_device("cpux")
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""  # dumping a graph fails if the default device is changed instead
     # By default an error surfaces in a later call, which would pin it on the wrong case.
     mge.config.async_level = 0
 
@@ -64,7 +65,6 @@ backend(
 def use_the_gpu_and_raise_at_once() -> None:
     if not mge.is_cuda_available():
         raise RuntimeError("MegEngine finds no GPU that it can use")
-    mge.set_default_device("gpu0")
     mge.config.async_level = 0
     mge.config.benchmark_kernel = False
 

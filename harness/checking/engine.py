@@ -51,7 +51,7 @@ class Engine:
         for id in ids:
             if id not in self._targets:
                 spec = parse_target(id)
-                self._targets[id] = Target(spec, self._session(spec, [*ids, *self.settings.target]))
+                self._targets[id] = Target(spec, self._session(spec, list({*ids, *self.settings.target})))
         for id in ids:
             self._targets[id].connect()
         return [self._targets[id] for id in ids]

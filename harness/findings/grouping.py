@@ -122,7 +122,9 @@ class Grouping:
 
     def _also_eager(self, seen: Observation) -> bool:
         eager = self.runner.eager
-        faults = faults_in(seen.trial, eager.reply_to(seen.trial), eager.traits, seen.fault.aspect)
+        faults = faults_in(
+            seen.trial, eager.reply_to(seen.trial, _SHRINKING_TIMEOUT), eager.traits, seen.fault.aspect
+        )
         return any(same_kind(fault, seen.fault) and np.any(also_in(seen.fault, [fault])) for fault in faults)
 
     def _absorb_narrower(self, cause: Cause, fault: Fault) -> None:

@@ -123,6 +123,9 @@ def _has_scalar(trial: Trial) -> bool:
 WHOLE_CASE = {
     "empty": Predicate("an input or the result is empty", _has_empty),
     "0-d": Predicate("an input is 0-d", lambda t: () in _shapes(t)),
+    "0-d result": Predicate(
+        "a result is 0-d", lambda t: not t.case.invalid and any(r.ndim == 0 for r in t.values.results)
+    ),
     "size-1 axis": Predicate("an axis has length 1", lambda t: any(1 in shape for shape in _shapes(t))),
     "shapes differ": Predicate("the inputs differ in shape", lambda t: len(set(_shapes(t))) > 1),
     "python scalar": Predicate("an operand is a Python number", _has_scalar),
