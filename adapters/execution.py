@@ -73,7 +73,8 @@ class Call:
             self.results = _listed(result)
             return [tensor.raw for tensor in self.results]
         if self.mode and self.mode.wrap:
-            return _listed(self.mode.wrap(lambda: self._direct(tensors)))
+            operands = [wire.decoded(self.args[name], tensors) for name in self.positional]
+            return _listed(self.mode.wrap(self.op, operands, lambda: self._direct(tensors)))
         return _listed(self._direct(tensors))
 
     def _direct(self, tensors: Any) -> Any:

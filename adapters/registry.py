@@ -67,8 +67,10 @@ class Backend:
 class Mode:
     build: Build | None = None
     """For a graph mode. The examples are never the values that are judged."""
-    wrap: Callable[[Callable[[], Any]], Any] | None = None
-    """For another way of calling: `wrap(call)` makes the call, which takes no arguments."""
+    wrap: Callable[[str, list[Any], Callable[[], Any]], Any] | None = None
+    """For another way of calling: `wrap(op, operands, call)` gives the result. `call()` runs the binding."""
+    ops: Collection[str] | None = None
+    """Those that have this mode, if not all."""
     gradients: str | None = None
     """"inside" if the graph holds the backward pass, "outside" if the framework differentiates through it."""
     differentiate: Callable[..., Any] | None = None

@@ -59,6 +59,7 @@ def _greeting() -> dict[str, Any]:
         backend_file=REGISTRY.backend_file,
         pinned=dict(backend.pinned),
         modes=REGISTRY.mode_files,
+        forms={name: mode.ops and list(mode.ops) for name, mode in REGISTRY.modes.items() if mode.wrap},
         files=REGISTRY.files,
         composed=list(REGISTRY.composed),
         gaps={

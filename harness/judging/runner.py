@@ -76,6 +76,11 @@ class Runner:
         if self.target.mode != "eager":
             if reason := _EAGER_ONLY.get(self.op.family) or _EAGER_ONLY.get(self.op.name):
                 return reason
+            if self.target.mode in (forms := self.target.declared["forms"]) and (
+                self.support in ("composed", "user")
+                or self.op.name not in (forms[self.target.mode] or [self.op.name])
+            ):
+                return f"it has no {self.target.mode} form"
             if self.support == "composed" and self.op.name != "chain":
                 return "a composed form runs eagerly only: chains check how graphs join ops"
         return (self.target.dtype_gap if self.impl else self.target.gap)(self.op.name, dtype)

@@ -160,9 +160,11 @@ class Calls:
         texts = self.argument_texts({label: variable(label) for label in self.trial.arrays})
         if self.runner.impl:
             return self._users(self.runner.impl, texts)
+        operands = ", ".join(texts[name] for name in self.trial.op.signature.positional)
         call = self._composed() if self.runner.support == "composed" else self._native(self.trial.op, texts)
         wrap = self._mode.get("wrap")
-        return self._applied(wrap, self._mode_file, [f"lambda: {call}"], {}) if wrap else call
+        arguments = [repr(self.trial.op.name), f"[{operands}]", f"lambda: {call}"]
+        return self._applied(wrap, self._mode_file, arguments, {}) if wrap else call
 
     def _named(self, node: ast.expr, file: Path) -> str:
         self.preamble.provide(node, file)

@@ -96,7 +96,7 @@ _BUILT_IN = (
         # Inductor would start a pool of compiling processes for each op.
         {"TORCHINDUCTOR_COMPILE_THREADS": "1"},
         composes=True,
-        modes={"compile": 6, "saved": 12},
+        modes={"compile": 6, "saved": 12, "operator": None, "inplace": None, "out": None},
         cuda_recipe=_torch,
     ),
     Framework(
@@ -105,7 +105,7 @@ _BUILT_IN = (
         tuple(_PADDLE_RELEASES.split()),
         _paddle,
         composes=True,
-        modes={"static": 24, "to_static": 24, "saved": 24},
+        modes={"static": 24, "to_static": 24, "saved": 24, "operator": None, "inplace": None},
         cuda_recipe=_paddle_cuda,
     ),
     Framework(
@@ -116,7 +116,7 @@ _BUILT_IN = (
         # Without it, MegEngine's threads spin between calls and a case costs eight times as much.
         {"MGB_WORKER_MAX_SPIN": "1"},
         composes=True,
-        modes={"trace": 24, "symbolic": 24, "saved": 24, "module": 24},
+        modes={"trace": 24, "symbolic": 24, "saved": 24, "module": 24, "operator": None},
         cuda_recipe=_megengine,
     ),
     Framework("chainer", ADAPTERS / "chainer", ("7.8.1",), _chainer),
@@ -128,7 +128,7 @@ _BUILT_IN = (
         # It would claim three quarters of a GPU's memory for each worker.
         {"XLA_PYTHON_CLIENT_PREALLOCATE": "false"},
         structures=16,
-        modes={"jit": 16},
+        modes={"jit": 16, "operator": 16},
         cuda_recipe=lambda version: Recipe((f"jax[cuda12]=={version}",)),
     ),
 )
