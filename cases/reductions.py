@@ -101,11 +101,23 @@ argmin = op(reference.argmin, Exact(), accepts=answers.points_at_min, **_positio
 
 _REDUCING: dict[str, Any] = dict(dtypes=ALL, options=_OPTIONS, rejects=_BAD_AXES, triggers=_TRIGGERS)
 sum_ = op(reference.sum, Accumulating(), **_REDUCING)(_reduction)
-cumulative_sum = op(
+
+
+@op(
     reference.cumulative_sum,
     Accumulating(),
-    **_REDUCING | dict(options=dict(along=ONE_AXIS), rejects=bad_axis()),
-)(_reduction)
+    dtypes=ALL,
+    options=dict(along=ONE_AXIS),
+    rejects=bad_axis(),
+    triggers={
+        words: lambda x, axis, test=test: x.ndim > 0 and test(x=x, axis=axis)
+        for words, test in _TRIGGERS.items()
+    },
+)
+def cumulative_sum(d: Draw, along: str) -> Args:
+    if not d.shape():
+        return dict(x=d.array(()), axis=d.choice((0, -1)))
+    return _reduction(d, along)
 
 
 def _promoted(dtype: str, halves: str = "kept", **_: Any) -> str | None:

@@ -85,15 +85,16 @@ def _(grad: Array, x: Array, *, axis: Axes = None, keepdims: bool = False, integ
 
 
 @_integers
-def cumulative_sum(x: Array, *, axis: int = -1, integers: str = "int64") -> Array:
-    """result[i] = x[0] + ... + x[i] along an axis."""
-    reduced_axes(x, axis)  # NumPy would take a 0-d array for a vector
-    return x.cumsum(axis, _accumulator(x, integers))
+@convention("scalar", kept="0-d input gives a 0-d result", vector="0-d input gives a vector of one element")
+def cumulative_sum(x: Array, *, axis: int = -1, integers: str = "int64", scalar: str = "kept") -> Array:
+    """result[i] = x[0] + ... + x[i] along an axis. A 0-d array counts as one element."""
+    sums = np.atleast_1d(x).cumsum(axis, _accumulator(x, integers))
+    return sums.reshape(x.shape) if scalar == "kept" else sums
 
 
 @gradient_of(cumulative_sum)
-def _(grad: Array, x: Array, *, axis: int = -1, integers: str = "int64") -> Array:
-    return np.flip(np.flip(grad, axis).cumsum(axis), axis)
+def _(grad: Array, x: Array, *, axis: int = -1, **_: str) -> Array:
+    return np.flip(np.flip(np.atleast_1d(grad), axis).cumsum(axis), axis).reshape(x.shape)
 
 
 @_integers

@@ -19,3 +19,4 @@ floats_only("max", "min", "amax", "amin", "argmax", "argmin", "sum", "cumulative
 unsupported(
     "argmax", "argmin", when=lambda keepdims, **_: keepdims, reason="F.argmax and F.argmin have no keepdims"
 )
+unsupported("cumulative_sum", when=lambda x, **_: x.ndim == 0, reason="F.cumsum checks that x has the axis")

@@ -46,3 +46,4 @@ unsupported(
 unsupported("cumulative_sum", dtypes=["bool"], reason="F.cumsum asks for a numeric dtype")
 follows("sum", "prod", "cumulative_sum", integers="kept", source="F.sum: 128 int8 ones sum to -128, as int8")
 follows("mean", "var", "std", halves="float32", source="F.mean promotes every dtype to float32")
+follows("cumulative_sum", scalar="vector", source="F.cumsum names no rule, and does as numpy.cumsum does")
