@@ -1,0 +1,37 @@
+"""What frameworks compute in place of the piecewise linear activations."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from opconform.reference import rectifiers as reference
+from opconform.reference.base import GRADIENTS, Array, gradient_of
+
+
+def _with_float32_parameters(function: Callable[..., Array]) -> Callable[..., Array]:
+    def rounded(keywords: dict[str, Any]) -> dict[str, Any]:
+        return {name: float(np.float32(value)) for name, value in keywords.items()}
+
+    def model(x: Array, **keywords: Any) -> Array:
+        return function(x, **rounded(keywords))
+
+    @gradient_of(model)
+    def _(grad: Array, x: Array, **keywords: Any) -> Array:
+        return GRADIENTS[function].formula(grad, x, **rounded(keywords))
+
+    return model
+
+
+hardtanh_with_float32_limits = _with_float32_parameters(reference.hardtanh)
+threshold_with_float32_parameters = _with_float32_parameters(reference.threshold)
+hardshrink_with_float32_lambd = _with_float32_parameters(reference.hardshrink)
+softshrink_with_float32_lambd = _with_float32_parameters(reference.softshrink)
+
+
+def hardshrink_keeping_lambd(x: Array, *, lambd: float = 0.5) -> Array:
+    return np.where(np.abs(x) < float(np.float32(lambd)), 0, x)
+
+
+def relu6_taking_nan_for_6(x: Array) -> Array:
+    return np.fmax(np.fmin(x, 6), 0)
