@@ -133,10 +133,10 @@ def test_gradient_matches_central_differences(op):
         compared = surrogates = 0
         for case in cases:
             trial = Trial(op, case, conventions)
-            if trial.gradients is None or any(mask.any() for mask in trial.gradients.undefined()):
-                continue
             if op.surrogate_gradient and op.surrogate_gradient(**trial.values.args):
                 surrogates += 1
+                continue
+            if trial.gradients is None or any(mask.any() for mask in trial.gradients.undefined()):
                 continue
             weights = [None if g is None else g.astype(float) for g in trial.gradients.cotangents]
             inputs = arrays_in(trial.values.args)
