@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from opconform.cases.kit import Draw
 from opconform.cases.kit.dtypes import FORMAT
 from opconform.cases.kit.rejections import Rejections
+from opconform.cases.kit.values import Shape
 from opconform.reference.base import Array
 
 BAD_REDUCTION: Rejections = {"the reduction is unknown": lambda **_: dict(reduction="median")}
@@ -29,3 +31,12 @@ def beyond_float16(function: Callable[..., Array]) -> dict[str, Callable[..., An
         return np.abs(function(**args | dict(reduction="none"))).sum() > 0.9 * FORMAT["float16"].max
 
     return {"the losses add up to more than float16 holds": test}
+
+
+def signs(d: Draw, shape: Shape) -> Array:
+    """Targets of 1 or -1."""
+    return d.cast(2 * d.mask(shape) - 1)
+
+
+def are_signs(target: Array, **_: Any) -> bool:
+    return bool(np.all(np.abs(target) == 1))

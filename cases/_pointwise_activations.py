@@ -66,7 +66,7 @@ def activation(
     def generate(d: Draw, **keywords: Any) -> Args:
         return dict(x=with_knees(d, d.array(d.shape()), knees(**keywords)), **keywords)
 
-    def near_a_knee(x: Array, **keywords: Any) -> Array:
+    def near_a_knee(x: Array, **keywords: Any) -> Any:
         return np.isclose(x[..., None], knees(**keywords), rtol=1e-6, atol=0).any(-1)
 
     fields["triggers"] = {"x is at or next to a knee": near_a_knee} | fields.get("triggers", {})
