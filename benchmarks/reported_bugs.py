@@ -109,6 +109,11 @@ BUGS = [
     Report("ch-roipool-bin-edge", CHAINER, "roi_pool", narrow_box),
     Report("ch-roipool-bin-edge-grad", CHAINER, "roi_pool", narrow_box, **G),
     Report("ch-roimaxpool-bin-edge", CHAINER, "roi_max_pool", narrow_box | dict(boxes=float32([[0, 0, 0, 29, 1]]))),
+    Report("gelu-posinf", TORCH, "gelu", dict(x=float32([inf, 1])), PT + "185770"),
+    Report("softshrink-nan", OLD_TORCH, "softshrink", dict(x=float32([nan, 3])), PT + "138385"),
+    Report("pd-logsigmoid-neginf", PADDLE, "log_sigmoid", dict(x=float32([-inf, 0])), PD + "79350"),
+    Report("pd-gelu-huge", PADDLE, "gelu", dict(x=float32([3e38])), PD + "79461"),
+    Report("mge-normalize-inf-axis", MEGENGINE, "normalize", dict(x=ramp(2, 2) + 1, p=inf, axis=1)),
 ]
 
 # Documented behaviour and conventions, none of which may be called wrong.
@@ -138,5 +143,9 @@ DOCUMENTED = [
     Report("mge-scatter-mutates", MEGENGINE, "scatter", dict(x=ramp(3), index=int64([1]), src=float32([9]))),
     Report("mge-avgpool-exclusive-default", MEGENGINE, "avg_pool2d", padded_window),
     Report("ch-roimaxpool-empty-bin", CHAINER, "roi_max_pool", dict(x=ramp(1, 1, 2, 2), boxes=float32([[0, 0, 0, 4, 2]]), output_size=(1, 2)), "chainer/chainer#6237"),
+    Report("kl-div-zero-target-grad", TORCH, "kl_div", dict(x=np.log(float32([0.5, 0.5])), target=float32([1, 0])), PT + "89558", **G),
+    Report("cdist-mm-shortcut", TORCH, "cdist", dict.fromkeys(("x1", "x2"), float32(300 + np.random.default_rng(0).random((26, 3)))), PT + "123082"),
+    Report("cosine-eps", TORCH, "cosine_similarity", dict(x1=float64([[3, 4]]), x2=float64([[3e-10, 4e-10]])), PT + "115786"),
+    Report("masks-to-boxes-inclusive", TORCH, "masks_to_boxes", dict(masks=np.pad(np.ones((1, 2, 3), bool), 1)[1:2]), "pytorch/vision#4745"),
 ]
 # fmt: on
