@@ -12,10 +12,10 @@ ANY_AXES = ("all", *ONE_AXIS, "several")
 
 
 def shape_and_axis(
-    d: Draw, along: str, *, filled: bool = False, most: int | None = None
+    d: Draw, along: str, *, filled: bool = False, most: int | None = None, max_rank: int = 6
 ) -> tuple[Shape, Any]:
     """With `filled`, only the other axes may be empty."""
-    lengths = list(d.shape({"all": 0, "leading": 2, "several": 2}.get(along, 1), most=most))
+    lengths = list(d.shape({"all": 0, "leading": 2, "several": 2}.get(along, 1), max_rank, most=most))
     rank = len(lengths)
     axis: Axes
     if along == "all":
