@@ -89,7 +89,7 @@ def cummin(x: Array, *, axis: int = -1) -> tuple[Array, Array]:
 
 @gradient_of(cummax)
 def _cummax_gradient(grad: tuple[Array, None], x: Array, *, axis: int = -1) -> Array:
-    key = list(np.indices(x.shape, sparse=True))
+    key: list[Array] = list(np.indices(x.shape, sparse=True))
     key[axis] = cummax(x, axis=axis)[1]
     gradient = np.zeros(x.shape, grad[0].dtype)
     np.add.at(gradient, tuple(key), grad[0])
