@@ -69,7 +69,7 @@ class Recording:
         if (
             len(self.results.ops) < self._expected
             and (now := time.monotonic()) >= self._next_save
-            and result.cells
+            and (result.cells or result.sweeps)
         ):
             with contextlib.suppress(
                 OpconformError

@@ -50,7 +50,13 @@ def read_results(path: str | Path) -> Results:
         raise UsageError(f"{file} does not hold opconform results: {error}") from error
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise UsageError(f"{file} is truncated or is not JSON: {error}") from error
-    rows: tuple[Any, ...] = (*results.cells, *results.findings, *results.checks, *results.fixed)
+    rows: tuple[Any, ...] = (
+        *results.cells,
+        *results.findings,
+        *results.checks,
+        *results.fixed,
+        *results.sweeps,
+    )
     if stray := {row.target for row in rows} - results.labels.keys():
         raise UsageError(f"{file} is damaged: it does not list the target {min(stray)!r}")
     if odd := [finding.repro for finding in results.findings if not _SCRIPT_PATH.fullmatch(finding.repro)]:

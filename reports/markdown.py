@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from opconform.reports.model import Results
+from opconform.reports import sweep_text
+from opconform.reports.model import SWEEP, Results
 from opconform.reports.overview import COLUMNS, conclusion, overview
 from opconform.reports.text import plural, printable
 
@@ -29,12 +30,29 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
     return [*lines, *more, ""]
 
 
+def _opening(results: Results, headline: str) -> list[str]:
+    problems = [f"- {escaped(problem)}" for problem in results.problems[:_MOST_ROWS]]
+    return [SIGNATURE, f"## opconform: {headline.lower()}", "", *problems, *[""] * bool(problems)]
+
+
+def _sweep_summary(results: Results) -> str:
+    labels, sweeps = results.labels, sweep_text.worst_first(results)
+    lines = _opening(results, sweep_text.conclusion(results))
+    lines += table(("target", *sweep_text.COLUMNS), ((labels[s.target], *sweep_text.row(s)) for s in sweeps))
+    if rows := [(labels[s.target], s.op, s.dtype, text) for s in sweeps for text in sweep_text.remarks(s)]:
+        lines += [
+            "### Wrong special values and failures",
+            "",
+            *table(("target", "op", "dtype", "example"), rows),
+        ]
+    return "\n".join(lines)
+
+
 def summary(results: Results) -> str:
     labels, run = results.labels, results.run
-    lines = [SIGNATURE, f"## opconform: {conclusion(results).lower()}", ""]
-    lines += [f"- {escaped(problem)}" for problem in results.problems[:_MOST_ROWS]] + [""] * bool(
-        results.problems
-    )
+    if run.profile == SWEEP:
+        return _sweep_summary(results)
+    lines = _opening(results, conclusion(results))
     lines += table(COLUMNS, overview(results))
     if results.failures:
         rows = ((f.verdict, f.op, labels[f.target], f.aspect, f.words, f.summary) for f in results.failures)

@@ -5,6 +5,8 @@ from typing import Any, Literal, get_args
 from msgspec import Struct, field
 
 FORMAT = 1
+SWEEP = "sweep"
+"""The profile in the results of `opconform sweep`."""
 
 Aspect = Literal["value", "gradient"]
 Verdict = Literal["unsupported", "pass", "imprecise", "wrong", "error", "timeout", "crash"]
@@ -229,6 +231,7 @@ class OpResult(Struct):
     problems: list[str] = []
     bad_usage: bool = False
     """The problem is in the user's own input."""
+    sweeps: list[Sweep] = []
 
 
 class Run(Struct):
@@ -282,7 +285,7 @@ class Results(Struct):
             elif not self.targets[ids.index(target.id)].error:
                 self.targets[ids.index(target.id)] = target
         self.ops += [part.op] if isinstance(part, OpResult) else part.ops
-        self.sweeps += [] if isinstance(part, OpResult) else part.sweeps
+        self.sweeps += part.sweeps
         self.checks += part.checks
         self.cells += part.cells
         # A primitive's fault can come from its own check, and from that of an op composed with it.

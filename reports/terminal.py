@@ -4,7 +4,8 @@ from pathlib import Path
 
 from rich.console import Console
 
-from opconform.reports.model import Finding, Results, fails
+from opconform.reports import sweep_text
+from opconform.reports.model import SWEEP, Finding, Results, fails
 from opconform.reports.overview import COLUMNS, conclusion, overview
 from opconform.reports.text import aligned, finding_lines, plural, printable
 
@@ -25,6 +26,33 @@ def _a_spread_of(findings: list[Finding]) -> list[Finding]:
 
 
 def print_summary(console: Console, results: Results, folder: str) -> None:
+    if results.run.profile == SWEEP:
+        _print_sweeps(console, results)
+    else:
+        _print_run(console, results, folder)
+    console.print(printable(f"Report: {Path(folder, 'index.html')}"))
+
+
+def _print_sweeps(console: Console, results: Results) -> None:
+    for target in results.targets:
+        console.print(printable(target.label), style="bold")
+        sweeps = sweep_text.worst_first(results, target.id)
+        inexact = [sweep for sweep in sweeps if sweep.ulps or sweep_text.remarks(sweep)]
+        if inexact:
+            console.print("\n".join(aligned([sweep_text.COLUMNS, *map(sweep_text.row, inexact)])))
+        for dtype in dict.fromkeys(sweep.dtype for sweep in sweeps):
+            if exact := [sweep.op for sweep in sweeps if sweep.dtype == dtype and sweep not in inexact]:
+                console.print(printable(f"Exact in {dtype} (0 ulps): {', '.join(exact)}"))
+        for sweep in sweeps:
+            for remark in sweep_text.remarks(sweep):
+                console.print(printable(f"{sweep.op} in {sweep.dtype}: {remark}"), style="red")
+        if unsupported := sum(bool(each.reason) for each in results.sweeps if each.target == target.id):
+            console.print(f"Unsupported: {plural(unsupported, 'pair')} of op and dtype")
+        console.print()
+    console.print(f"{sweep_text.conclusion(results)} ({results.run.seconds:g} s)", style="bold")
+
+
+def _print_run(console: Console, results: Results, folder: str) -> None:
     labels = results.labels
     new = [finding for finding in results.findings if not finding.known]
     known = [finding for finding in results.findings if finding.known and fails(finding.verdict)]
@@ -55,4 +83,3 @@ def print_summary(console: Console, results: Results, folder: str) -> None:
     console.print("\n".join(aligned([COLUMNS, *overview(results)])))
     style = "bold green" if results.complete and not results.failures else "bold red"
     console.print(f"\n{conclusion(results)} ({results.run.seconds:g} s, seed {results.seed})", style=style)
-    console.print(printable(f"Report: {Path(folder, 'index.html')}"))

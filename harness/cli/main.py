@@ -54,6 +54,18 @@ def build_parser() -> argparse.ArgumentParser:
     diff.add_argument("--out", metavar="DIR", help="default: opconform-diff")
     _run_options(diff, without=("out", "baseline", "shard", "strict"))
 
+    sweep = command("sweep", "measure unary ops on every value of a dtype, in ulps")
+    sweep.epilog = "exit status: 0 all was measured, 1 beyond --max-ulps, 2 bad usage, 3 incomplete"
+    sweep.add_argument(
+        "--dtype", action="append", metavar="D", help="float16, bfloat16 or float32 (default: the first two)"
+    )
+    sweep.add_argument(
+        "--max-ulps", type=float, metavar="N", help="fail on a larger error, a wrong special value or a crash"
+    )
+    sweep.add_argument("--out", metavar="DIR", help="default: opconform-sweep")
+    for_cases = ("aspect", "profile", "cases", "seed", "strict", "no-known", "baseline", "shard")
+    _run_options(sweep, without=("dtype", "out", *for_cases))
+
     replay = command("replay", "run a finding's case again, on any target")
     bisect = command("bisect", "find the release in which a finding appeared or went away")
     for each in (replay, bisect):

@@ -1,0 +1,1 @@
+"""`opconform sweep`: unary ops on every value of a dtype."""

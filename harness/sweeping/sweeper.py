@@ -1,0 +1,103 @@
+"""Streams the pieces of a sweep through every target. Only one chunk is in memory at a time."""
+
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from opconform.cases.kit.case import Case
+from opconform.cases.kit.catalog import catalog
+from opconform.cases.kit.declaration import Op
+from opconform.checking.engine import Engine, describe
+from opconform.errors import OpconformError, TargetError, UsageError
+from opconform.judging.runner import Runner
+from opconform.judging.trial import Trial
+from opconform.reference.base import Array
+from opconform.reports.model import OpResult
+from opconform.settings import Settings
+from opconform.sweeping.pieces import Piece
+from opconform.sweeping.target_sweep import TargetSweep
+from opconform.targets.target import Target
+
+
+class Sweeper:
+    def __init__(self, settings: Settings) -> None:
+        self._engine = Engine(settings)
+        self._current: tuple[str, str] | None = None
+        self._sweeps: list[TargetSweep] = []
+
+    def close(self) -> None:
+        self._engine.close()
+
+    def sweep(self, piece: Piece) -> OpResult:
+        op, targets = catalog()[piece.op], self._engine.targets(self._engine.settings.target)
+        result = OpResult(describe(op))
+        try:
+            self._begin(op, piece.dtype, targets)
+            with np.errstate(all="ignore"):
+                for chunk in piece.chunks():
+                    self._sweep_chunk(op, piece.dtype, chunk)
+            result.sweeps = [each.total for each in self._sweeps]
+        except Exception as error:  # a fault of ours costs this op, and is charged to no framework
+            detail = str(error) if isinstance(error, OpconformError) else traceback.format_exc().strip()
+            result.problems = [f"{op.name} could not be swept: {detail}"]
+            result.bad_usage, self._current = isinstance(error, UsageError), None
+        result.targets = [target.record for target in targets]
+        result.problems += [target.error for target in targets if target.error]
+        return result
+
+    def _begin(self, op: Op, dtype: str, targets: list[Target]) -> None:
+        settings = self._engine.settings
+
+        def start(target: Target) -> None:
+            target.worker.renew()
+            runner = Runner(op, target, settings.timeout, settings.user_code(op, target.framework))
+            self._sweeps.append(TargetSweep(runner, dtype))
+
+        if self._current != (op.name, dtype):
+            self._current, self._sweeps = (op.name, dtype), []
+            for target in targets:
+                _guarded(target, start, target)
+        for each in self._sweeps:
+            each.restart()
+
+    def _sweep_chunk(self, op: Op, dtype: str, chunk: Array) -> None:
+        if all(each.total.reason or each.runner.target.error for each in self._sweeps):
+            return
+        defined = _defined(op, chunk)
+        case = Case(op.signature.completed({op.signature.names[0]: defined}), dtype)
+        # Targets that follow the same conventions share expected values.
+        shared: dict[Any, Trial] = {}
+        sent = []
+        for each in self._sweeps:
+            each.total.undefined += chunk.size - defined.size
+            if each.given_up or not defined.size:
+                each.total.unanswered += defined.size
+                continue
+            trial = shared.setdefault(tuple(each.runner.conventions.values()), each.runner.trial(case))
+            _guarded(each.runner.target, each.runner.send, [trial])
+            sent.append((each, trial))
+        for trial in shared.values():
+            _ = trial.values  # while the targets work
+        for each, trial in sent:
+            _guarded(each.runner.target, each.collect, trial)
+
+
+def _defined(op: Op, chunk: Array) -> Array:
+    """The others are not sent, since a framework may raise on them."""
+    if not op.undefined:
+        return chunk
+    masks = op.undefined(**op.signature.completed({op.signature.names[0]: chunk.astype(np.float64)}))
+    undefined = np.zeros(chunk.shape, bool)
+    for mask in masks if isinstance(masks, list | tuple) else [masks]:
+        undefined |= mask
+    return chunk[~undefined] if undefined.any() else chunk
+
+
+def _guarded(target: Target, step: Callable[..., Any], *arguments: Any) -> None:
+    try:
+        if not target.error:
+            step(*arguments)
+    except TargetError as error:
+        target.fail(error)
