@@ -102,7 +102,13 @@ function boxFigure(finding) {
 
 const MARKERS = ["●", "■", "▲", "◆"];
 
-function errorChart(curves) {
+// Each colour meets each marker.
+const markerOf = (i) => MARKERS[(i + Math.floor(i / 4)) % 4];
+
+function errorChart(all) {
+  // Equal curves would hide each other.
+  const curves = [...groupBy(all, (curve) => String(curve.points)).values()]
+    .map((equal) => ({ label: equal.map((curve) => curve.label).join(", "), points: equal[0].points }));
   const [width, height, left, bottom, top] = [680, 270, 58, 226, 14];
   const exponents = curves.flatMap((curve) => curve.points.map(([exponent]) => exponent));
   const [low, high] = [Math.min(...exponents), Math.max(...exponents) + 1];
@@ -122,12 +128,12 @@ function errorChart(curves) {
   }
   const lines = curves.map(({ label, points }, i) => svg("g", { class: `series s${i % 4}` },
     svg("path", { d: points.map(([e, ulps], n) => `${points[n - 1]?.[0] === e - 1 ? "L" : "M"}${x(e + 0.5)} ${y(ulps)}`).join("") }),
-    points.map(([e, ulps]) => svg("text", { x: x(e + 0.5), y: y(ulps) + 3, "text-anchor": "middle", "font-size": 9 }, MARKERS[i % 4],
+    points.map(([e, ulps]) => svg("text", { x: x(e + 0.5), y: y(ulps) + 3, "text-anchor": "middle", "font-size": 9 }, markerOf(i),
       svg("title", null, `${label}: ${ulps} ulps for inputs from 1e${e} to 1e${e + 1}`)))));
   return h("figure", null,
     h("div.scroll", { tabindex: 0 }, svg("svg", { class: "chart", role: "img", "aria-label": "Error in ulps against input magnitude", viewBox: `0 0 ${width} ${height}` },
       axes, lines,
       svg("text", { x: (left + width) / 2, y: height - 4, "text-anchor": "middle" }, "magnitude of the first input"),
       svg("text", { transform: `translate(12 ${bottom / 2}) rotate(-90)`, "text-anchor": "middle" }, "largest error, ulps"))),
-    h("figcaption.legend", null, curves.map(({ label }, i) => h("span", null, h(`b.series.s${i % 4}`, null, MARKERS[i % 4]), ` ${label}`))));
+    h("figcaption.legend", null, curves.map(({ label }, i) => h("span", null, h(`b.series.s${i % 4}`, null, markerOf(i)), ` ${label}`))));
 }

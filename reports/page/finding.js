@@ -57,10 +57,16 @@ function findingView(state) {
   const twins = DATA.findings.filter((each) => each.id === state.id);
   const finding = twins.find((each) => each.target === state.target) ?? twins[0];
   if (!finding) return [h("h1", null, "No such finding"), h("p", null, "This run has no finding with the id ", h("code", null, state.id ?? ""), ".")];
+  return [
+    h("h1", null, opAnchor(finding.op), finding.aspect === "gradient" && " gradient", ` on ${labelOf(finding.target)}`),
+    withDetails(OPS.get(finding.op), () => findingBody(finding)),
+  ];
+}
+
+function findingBody(finding) {
   const options = Object.entries(finding.options);
   const siblings = OPS.get(finding.op).findings.filter((each) => each !== finding);
   return [
-    h("h1", null, opAnchor(finding.op), finding.aspect === "gradient" && " gradient", ` on ${labelOf(finding.target)}`),
     h("p.facts", null, badge(finding.verdict), statusTag(finding.known), supportTag(OPS.get(finding.op).checks.get(finding.target)?.support),
       h("span.muted", null, [finding.dtypes.join(", "), finding.mode, plural(finding.cases, "case"), `id ${finding.id}`].join(" · ")),
       copyButton("Copy link", () => location.href)),

@@ -6,7 +6,7 @@ function opChips(names) {
 
 function gapsOf(target) {
   const checks = DATA.checks.filter((check) => check.target === target.id);
-  const cells = OP_LIST.flatMap((op) => op.cells.filter((cell) => cell.target === target.id && cell.reason).map((cell) => ({ ...cell, op: op.name })));
+  const cells = OP_LIST.flatMap((op) => op.cellsOn.get(target.id)?.filter((cell) => cell.reason) ?? []);
   const whole = new Set(checks.filter((check) => check.support === "unsupported").map((check) => check.op));
   const byReason = (some, extent) => table(["why", "what", "ops"],
     [...groupBy(some, (cell) => cell.reason)].sort((a, b) => b[1].length - a[1].length)
@@ -40,7 +40,7 @@ function gapsView() {
     run.dtypes.length > 0 && `Only these dtypes were selected: ${run.dtypes.join(", ")}.`,
     run.aspects.length === 1 && `Only the ${run.aspects[0]} aspect was selected.`,
     run.shard && `This is shard ${run.shard.join(" of ")}; the other shards hold the other ops.`,
-    `Only eager mode on ${unique(TARGETS.map((target) => target.device)).join(" and ")} was run.`,
+    `Modes: ${unique(DATA.cells.map((cell) => cell.mode)).join(", ") || "none"}. Devices: ${unique(TARGETS.map((target) => target.device)).join(", ")}. No other was run.`,
   ];
   return [h("h1", null, "What was not checked"), h("p", null, limits.filter(Boolean).join(" ")),
     DATA.problems.map((problem) => h("pre.problem", null, problem)), TARGETS.map(gapsOf)];

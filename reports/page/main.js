@@ -1,6 +1,6 @@
 // Navigation.
 
-const TABS = [
+const TABS = IS_SWEEP ? [["sweep", "Sweep", sweepsView]] : [
   DATA.diff ? ["diff", "Diff", diffView] : ["overview", "Overview", overviewView],
   ["matrix", "Matrix", matrixView],
   ["findings", "Findings", findingsView],

@@ -50,7 +50,7 @@ function matrixRows(op, state, targets, startsFamily) {
 }
 
 function matrixView(state) {
-  const legend = h("details.legend", null, h("summary", null, "What the marks mean"),
+  const legend = h("details.legend", { open: Boolean(denseFor(TARGETS)) }, h("summary", null, "What the marks mean"),
     h("ul", null, Object.entries(MEANINGS).map(([verdict, meaning]) => h("li", null, badge(verdict), ` ${meaning}`)),
       h("li", null, badge("pass", { composed: true }), " composed: the framework lacks the op, so it was built from the framework's primitives"),
       h("li", null, badge("wrong", { known: true }), " known: listed by opconform or your baseline, so it does not fail the run")));
@@ -58,8 +58,8 @@ function matrixView(state) {
     const targets = TARGETS.filter((target) => !now.target || target.id === now.target);
     const terms = searchTerms(now);
     const ops = OP_LIST.filter((op) => opFits(op, now, terms, targets));
-    const matrix = table(["op", ...targets.map((target) => target.label)], [], "matrix");
-    const more = paged(matrix.querySelector("tbody"), ops, (op, i) => matrixRows(op, now, targets, ops[i - 1]?.family !== op.family));
+    const matrix = table(["op", ...targets.map(columnTitle)], [], `matrix.${denseFor(targets)}`);
+    const more = paged(matrix.querySelector("tbody"), ops, (op, i) => matrixRows(op, now, targets, ops[i - 1]?.family !== op.family), rowsPerPage(targets));
     return [tally(`${count(ops.length)} of ${plural(OP_LIST.length, "op")}.`, now), ops.length ? [matrix, more] : nothing("No op fits these filters.")];
   })];
 }

@@ -16,21 +16,31 @@ function kindsTable(op) {
   const checks = TARGETS.map((target) => op.checks.get(target.id));
   const kinds = unique(checks.flatMap((check) => Object.keys(check?.kinds ?? {}))).sort();
   return kinds.length > 0 && h("details", null, h("summary", null, "Kinds of input that it got"),
-    table(["kind", ...TARGETS.map((target) => target.label)],
-      kinds.map((kind) => [kind, ...checks.map((check) => count(check?.kinds[kind] ?? 0))]), "compact"));
+    table(["kind", ...TARGETS.map(columnTitle)],
+      kinds.map((kind) => [kind, ...checks.map((check) => count(check?.kinds[kind] ?? 0))]), `compact.${denseFor(TARGETS)}`));
 }
 
 function opView(state) {
   const op = OPS.get(state.op);
   if (!op) return [h("h1", null, "No such op"), h("p", null, "This run has no op named ", h("code", null, state.op ?? ""), ".")];
+  return [opHeading(op), withDetails(op, () => opBody(op, state))];
+}
+
+function opHeading(op) {
+  const family = h("a.tag", { href: !IS_SWEEP && linkTo({ view: "matrix", family: op.family }) }, familyTitle(op.family));
+  return [
+    h("h1", null, h("span.name", null, op.name), family),
+    h("div.lead", null, h("p", null, h("code", null, op.signature)),
+      (op.definition ?? "").split("\n\n").map((paragraph) => h("p", null, paragraph))),
+  ];
+}
+
+function opBody(op, state) {
   const findings = op.findings.filter((finding) => !state.target || finding.target === state.target);
   const curves = TARGETS.map((target) => ({ label: target.label, points: op.checks.get(target.id)?.ulps ?? [] }))
     .filter((curve) => curve.points.length);
   const found = findings.length > 0 && section(`Findings${state.target ? ` on ${labelOf(state.target)}` : ""} (${findings.length})`, findingList(findings, 8));
   return [
-    h("h1", null, h("span.name", null, op.name), h("a.tag", { href: linkTo({ view: "matrix", family: op.family }) }, familyTitle(op.family))),
-    h("div.lead", null, h("p", null, h("code", null, op.signature)),
-      (op.definition ?? "").split("\n\n").map((paragraph) => h("p", null, paragraph))),
     state.target && found,
     section("How each target is called", h("div.cards", null, TARGETS.map((target) => callCard(op, target)))),
     op.separations.length > 0 && section("Where the conventions disagree", op.separations.map((each) => separationTable(op, each, TARGETS))),

@@ -7,6 +7,11 @@ function banner(good, title, detail) {
     DATA.problems.map((problem) => h("pre.problem", null, problem)));
 }
 
+function whenFacts() {
+  const { impls, started, seconds } = DATA.run;
+  return [...impls, started && `${started.slice(0, 16).replace("T", " ")} UTC`, `${seconds} s`].filter(Boolean);
+}
+
 function runFacts() {
   const { run } = DATA;
   const cases = sum(OP_LIST, (op) => sum(op.cells, (cell) => cell.cases));
@@ -18,33 +23,51 @@ function runFacts() {
     `seed ${DATA.seed}`,
     run.shard && `shard ${run.shard.join("/")}`,
     run.strict && "strict",
-    ...run.impls,
-    run.started && `${run.started.slice(0, 16).replace("T", " ")} UTC`,
-    `${run.seconds} s`,
+    ...whenFacts(),
   ].filter(Boolean).join(" · ");
 }
 
-function targetCard(target) {
+const GROUPS = [
+  ["pass", "pass", (verdict) => verdict === "pass"],
+  ["imprecise", "imprecise", (verdict) => verdict === "imprecise"],
+  ["failing", "diverge", fails],
+  ["unsupported", "not checked", (verdict) => ["unsupported", "not run"].includes(verdict)],
+];
+
+function totalsOf(target) {
   const standings = OP_LIST.map((op) => standing(op, target.id));
+  const groups = GROUPS.map(([verdict, word, test]) => ({ verdict, word,
+    number: standings.filter((each) => test(each.verdict)).length, href: linkTo({ view: "matrix", target: target.id, verdict }) }));
+  const fresh = sum(standings, (each) => each.findings.filter(failsRun).length);
+  return {
+    groups,
+    cases: sum(standings, (each) => sum(each.cells, (cell) => cell.cases)),
+    composed: standings.filter((each) => each.support === "composed").length,
+    bar: h("div.bar", { "aria-hidden": "true" }, groups.map((group) => h(`span.${group.verdict}`, { style: `flex-grow:${group.number}` }))),
+    news: fresh > 0 && h("a", { href: linkTo({ view: "findings", target: target.id, status: "new" }) }, plural(fresh, "new failure")),
+  };
+}
+
+function targetCard(target) {
+  const { groups, cases, composed, bar, news } = totalsOf(target);
   const head = h("h3", null, target.label, h("span.tag", null, target.device));
-  const cases = sum(standings, (each) => sum(each.cells, (cell) => cell.cases));
   const place = target.place && h("p.muted", null, target.place);
   if (!cases) return h("div.card", null, head, place, badge("not run"), h("p", null, target.error || "Nothing was checked on it."));
-  const groups = [
-    ["pass", "pass", (each) => each.verdict === "pass"],
-    ["imprecise", "imprecise", (each) => each.verdict === "imprecise"],
-    ["failing", "diverge", (each) => fails(each.verdict)],
-    ["unsupported", "not checked", (each) => ["unsupported", "not run"].includes(each.verdict)],
-  ].map(([verdict, word, test]) => ({ verdict, word, number: standings.filter(test).length }));
-  const composed = standings.filter((each) => each.support === "composed").length;
-  const fresh = DATA.findings.filter((finding) => finding.target === target.id && failsRun(finding)).length;
-  return h("div.card", null, head, place,
-    h("div.bar", { "aria-hidden": "true" }, groups.map((group) => h(`span.${group.verdict}`, { style: `flex-grow:${group.number}` }))),
-    h("ul.counts", null, groups.map(({ verdict, word, number }) => h("li", null,
-      h("a.plain", { href: linkTo({ view: "matrix", target: target.id, verdict }) }, h(`b.${verdict}`, null, count(number)), h("span", null, word))))),
+  return h("div.card", null, head, place, bar,
+    h("ul.counts", null, groups.map(({ verdict, word, number, href }) => h("li", null,
+      h("a.plain", { href }, h(`b.${verdict}`, null, count(number)), h("span", null, word))))),
     h("p.muted", null, `Ops by their worst verdict${composed ? `, ${composed} of them composed` : ""}. ${plural(cases, "check")}.`),
-    fresh > 0 && h("a", { href: linkTo({ view: "findings", target: target.id, status: "new" }) }, plural(fresh, "new failure")),
-    target.error && h("p", null, target.error));
+    news, target.error && h("p", null, target.error));
+}
+
+// Many cards would push the findings off the first screen.
+function targetTable() {
+  const rows = TARGETS.map((target) => {
+    const { groups, cases, composed, bar, news } = totalsOf(target);
+    return [target.label, target.device, bar, ...groups.map(({ number, href }) => h("a.plain", { href }, count(number))),
+      count(composed), count(cases), [news, target.error && h("span.line", null, target.error)]];
+  });
+  return table(["target", "device", "ops by their worst verdict", ...GROUPS.map(([, word]) => word), "composed", "checks", ""], rows, "compact.totals");
 }
 
 function overviewView() {
@@ -58,7 +81,7 @@ function overviewView() {
   const [serious, mild] = [true, false].map((state) => fresh.filter((finding) => failsRun(finding) === state));
   return [
     banner(DATA.complete && !failures, title, runFacts()),
-    h("div.cards", null, TARGETS.map(targetCard)),
+    denseFor(TARGETS) ? targetTable() : h("div.cards", null, TARGETS.map(targetCard)),
     top("New failures, worst first", serious, "new"),
     top("Known divergences, worst first", known, "known"),
     top("New, but only imprecise", mild, "new"),

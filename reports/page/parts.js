@@ -12,15 +12,20 @@ const MEANINGS = {
   "not run": "not checked in this run",
 };
 const PAGE_LENGTH = 200;
+const MOST_ROOMY_COLUMNS = 5;
+const denseFor = (targets) => (targets.length > MOST_ROOMY_COLUMNS ? "dense" : "");
+const rowsPerPage = (targets) => Math.min(PAGE_LENGTH, Math.ceil((3 * PAGE_LENGTH) / targets.length));
+// In a dense table, each word of a target's label gets a line.
+const columnTitle = (target) => target.label.split(" ").map((word) => h("span.word", null, `${word} `));
 
 function badge(verdict, { known = false, composed = false } = {}) {
   const tone = !SIGNS[verdict] || verdict === "not run" ? "absent" : fails(verdict) ? "failing" : verdict;
   return h(`span.badge.${tone}.${known ? "known" : ""}.${composed ? "composed" : ""}`, { title: MEANINGS[verdict] },
-    SIGNS[verdict] && h("span", { "aria-hidden": "true" }, SIGNS[verdict]), verdict);
+    SIGNS[verdict] && h("span", { "aria-hidden": "true" }, SIGNS[verdict]), h("span.said", null, verdict));
 }
 
-const statusTag = (known) => h(`span.tag.${known ? "" : "new"}`, null, known ? "known" : "new");
-const supportTag = (support) => ({ composed: h("span.tag", null, "composed"), user: h("span.tag", null, "your code") })[support];
+const statusTag = (known) => h(`span.tag.${known ? "said" : "new"}`, null, known ? "known" : "new");
+const supportTag = (support) => ({ composed: h("span.tag.said", null, "composed"), user: h("span.tag", null, "your code") })[support];
 const section = (title, ...children) => h("section", null, h("h2", null, title), children);
 const nothing = (text) => h("p.empty", null, text);
 const opAnchor = (name) => h("a.name", { href: opLink(name) }, name);
@@ -29,6 +34,15 @@ function table(headings, rows, className = "") {
   const head = h("tr", null, headings.map((heading) => h("th", { scope: "col" }, heading)));
   const body = rows.map((row) => (Array.isArray(row) ? h("tr", null, row.map((cell) => h("td", null, cell))) : row));
   return h("div.scroll", { tabindex: 0 }, h(`table.${className}`, null, h("thead", null, head), h("tbody", null, body)));
+}
+
+// Stands for what `draw()` returns once the op's details are unpacked.
+function withDetails(op, draw) {
+  if (!op.packed) return draw();
+  const place = h("div", { "aria-busy": "true" });
+  unpack(op).then(draw, (error) => nothing(`This browser cannot unpack the details (${error.message}). results.json has them.`))
+    .then((parts) => place.replaceWith(h("div", null, parts)));
+  return place;
 }
 
 // Draws a page of items at a time, so that a long list costs no more than a short one.
@@ -66,6 +80,12 @@ function dropdown(label, name, choices, state, onchange) {
     h("select", { name, onchange: (event) => onchange({ [name]: event.target.value }) }, options));
 }
 
+function searchBox(hint, state, update) {
+  return h("label.field.search", null, h("span", null, "Search"),
+    h("input", { type: "search", name: "q", value: state.q, placeholder: `${hint}  ( / )`, autocomplete: "off",
+      oninput: (event) => update({ q: event.target.value }) }));
+}
+
 // A filter bar above whatever `draw(state)` returns. Typing redraws only that part.
 function filtered(state, verdicts, draw) {
   const output = h("div.results");
@@ -73,9 +93,7 @@ function filtered(state, verdicts, draw) {
   const choose = (label, name, choices) => dropdown(label, name, [["", "all"], ...choices], state, update);
   const plain = (values) => values.map((value) => [value, value]);
   const bar = h("form.filters", { role: "search", onsubmit: (event) => event.preventDefault() },
-    h("label.field.search", null, h("span", null, "Search"),
-      h("input", { type: "search", name: "q", value: state.q, placeholder: "op, trigger or message  ( / )", autocomplete: "off",
-        oninput: (event) => update({ q: event.target.value }) })),
+    searchBox("op, trigger or message", state, update),
     choose("Target", "target", TARGETS.map((target) => [target.id, target.label])),
     choose("Family", "family", FAMILIES.map((family) => [family, familyTitle(family)])),
     choose("Verdict", "verdict", [["failing", "any failure"], ...plain(verdicts)]),
@@ -110,27 +128,24 @@ function copyButton(label, text) {
 
 const codeBlock = (text) => h("pre", { tabindex: 0 }, h("code", null, text));
 
-// Dtype by mode by value and gradient, for one op.
+// One op by dtype, value and gradient. Each mode is a target, and so a column.
 function detailTable(op, targets, dtype) {
   const cells = op.cells.filter((cell) => !dtype || cell.dtype === dtype);
-  const aspects = unique(cells.map((cell) => cell.aspect)).sort().reverse();
-  const rows = [...groupBy(cells, (cell) => `${cell.dtype} ${cell.mode}`).values()]
-    .sort((a, b) => DTYPES.indexOf(a[0].dtype) - DTYPES.indexOf(b[0].dtype));
-  const draw = (row, target, aspect) => {
-    const cell = row.find((each) => each.target === target.id && each.aspect === aspect);
-    if (!cell) return row.some((each) => each.aspect === aspect) ? badge("not run") : "";
-    const found = op.findings.filter((f) => f.target === target.id && f.aspect === aspect && f.dtypes.includes(cell.dtype));
+  const rows = [...groupBy(cells, (cell) => `${cell.dtype} ${cell.aspect}`).values()]
+    .sort(([a], [b]) => DTYPES.indexOf(a.dtype) - DTYPES.indexOf(b.dtype) || byText(b.aspect, a.aspect));
+  const draw = (row, target) => {
+    const cell = row.find((each) => each.target === target.id);
+    if (!cell) return badge("not run");
+    const found = op.findings.filter((f) => f.target === target.id && f.aspect === cell.aspect && f.dtypes.includes(cell.dtype));
     const composed = op.checks.get(target.id)?.support === "composed";
     const mark = badge(cell.verdict, { known: found.length > 0 && found.every((f) => f.known), composed });
     const counts = cell.cases > 0 && h("small.muted", null, cell.failed ? ` ${cell.failed}/${cell.cases}` : ` ${cell.cases}`);
     const title = cell.reason || `${cell.failed} of ${cell.cases} cases outside the bound`;
     return h(found.length ? "a.plain" : "span", { href: found.length > 0 && findingLink(found[0]), title }, mark, counts);
   };
-  const columns = targets.flatMap((target) => aspects.map((aspect) => [target, aspect]));
-  return table(
-    ["dtype", "mode", ...columns.map(([target, aspect]) => [target.label, h("br"), h("span.muted", null, aspect)])],
-    rows.map((row) => [h("code", null, row[0].dtype), row[0].mode, ...columns.map((column) => draw(row, ...column))]),
-    "compact");
+  return table(["dtype", "", ...targets.map(columnTitle)],
+    rows.map((row) => [h("code", null, row[0].dtype), row[0].aspect, ...targets.map((target) => draw(row, target))]),
+    `compact.${denseFor(targets)}`);
 }
 
 function separationTable(op, separation, targets) {
