@@ -74,7 +74,7 @@ def _only(results: Results, ops: set[str]) -> Results:
 def with_targets(results: Results, number: int) -> Results:
     """That many targets, each a copy of one that there is, as another mode of it would be."""
     copies = [
-        (old.id, replace(old, id=f"{old.id}-{n}", version=f"{old.version} mode{n}"))
+        (old.id, replace(old, id=f"{old.id}+mode{n}", mode=f"mode{n}"))
         for n, old in zip(range(number), itertools.cycle(results.targets), strict=False)
     ]
 

@@ -205,8 +205,6 @@ class Sweep(Struct):
     worst: Sample | None = None
     curve: list[tuple[int, float]] = []
     """The largest error by the decimal exponent of the input."""
-    digest: str = ""
-    """Of its cases, where they are not those of the op's `digest`."""
     specials: int = 0
     """Measured inputs with a NaN, an infinity, a zero's sign or a truth value that is wrong or missing."""
     special: Sample | None = None

@@ -33,7 +33,7 @@ _INDEXED = dict(
 _DETAILED = dict(
     checks=("call", "kinds", "ulps"),
     findings=(
-        *("mode", "cases", "link", "remarks", "inputs", "options"),
+        *("mode", "only_in_mode", "cases", "link", "remarks", "inputs", "options"),
         *("expected", "allowed", "outcomes", "repro", "script"),
     ),
     sweeps=("conventions", "misrounded", "curve", "special", "flushed", "undefined"),

@@ -1,7 +1,10 @@
 """Sums up a target's results on a chunk of inputs, and adds such sums."""
 
+import copy
+
 import numpy as np
 
+from opconform.adapters.execution import Packed, unpack
 from opconform.cases.kit.dtypes import FORMAT, is_float
 from opconform.cases.kit.literal import number_texts
 from opconform.judging.evaluation import Values, for_each
@@ -15,9 +18,18 @@ _DECADES = 10.0 ** np.arange(_LEAST_EXPONENT, 40)
 _COUNTS = ("measured", "misrounded", "specials", "flushed", "undefined", "unanswered")
 
 
-def measure(total: Sweep, values: Values, outputs: list[Array], *, flushes: bool) -> None:
+def measure(total: Sweep, values: Values, results: list[Packed], *, flushes: bool) -> None:
     """Adds a chunk to `total`. An op with several outputs is as wrong as the worst of them."""
     name = values.op.signature.names[0]
+    outputs = [unpack(*result) for result in results]
+    # A framework may declare another dtype for its result, and is then measured in that one's ulps.
+    dtypes = [
+        got if {got, due} <= FORMAT.keys() else due
+        for (got, *_), due in zip(results, values.dtypes, strict=True)
+    ]
+    if dtypes != values.dtypes:
+        values = copy.copy(values)
+        values.dtypes = dtypes
     errors = _errors(values, outputs)
     flushed = _excuse_flushing(errors, values, outputs) if flushes else 0
     ulps, special = errors[0].ulps, errors[0].special

@@ -30,19 +30,30 @@ class Sweeper:
     def close(self) -> None:
         self._engine.close()
 
+    def start_anew(self) -> None:
+        """The next piece gets fresh processes and fresh patience, even if it is of the same op."""
+        self._current = None
+
     def sweep(self, piece: Piece) -> OpResult:
         op, targets = catalog()[piece.op], self._engine.targets(self._engine.settings.target)
         result = OpResult(describe(op))
         try:
             self._begin(op, piece.dtype, targets)
-            with np.errstate(all="ignore"):
-                for chunk in piece.chunks():
-                    self._sweep_chunk(op, piece.dtype, chunk)
+            # A framework's modes share one worker, so they take turns.
+            modes = dict.fromkeys(target.mode for target in targets)
+            for mode in modes:
+                turn = [each for each in self._sweeps if each.runner.target.mode == mode]
+                for each in turn if len(modes) > 1 else ():
+                    _guarded(each.runner.target, _renew, each.runner.target)
+                with np.errstate(all="ignore"):
+                    for chunk in piece.chunks():
+                        _sweep_chunk(op, piece.dtype, chunk, turn)
             result.sweeps = [each.total for each in self._sweeps]
         except Exception as error:  # a fault of ours costs this op, and is charged to no framework
             detail = str(error) if isinstance(error, OpconformError) else traceback.format_exc().strip()
             result.problems = [f"{op.name} could not be swept: {detail}"]
-            result.bad_usage, self._current = isinstance(error, UsageError), None
+            result.bad_usage = isinstance(error, UsageError)
+            self.start_anew()
         result.targets = [target.record for target in targets]
         result.problems += [target.error for target in targets if target.error]
         return result
@@ -51,7 +62,7 @@ class Sweeper:
         settings = self._engine.settings
 
         def start(target: Target) -> None:
-            target.worker.renew()
+            _renew(target)
             runner = Runner(op, target, settings.timeout, settings.user_code(op, target.framework))
             self._sweeps.append(TargetSweep(runner, dtype))
 
@@ -62,26 +73,27 @@ class Sweeper:
         for each in self._sweeps:
             each.restart()
 
-    def _sweep_chunk(self, op: Op, dtype: str, chunk: Array) -> None:
-        if all(each.total.reason or each.runner.target.error for each in self._sweeps):
-            return
-        defined = _defined(op, chunk)
-        case = Case(op.signature.completed({op.signature.names[0]: defined}), dtype)
-        # Targets that follow the same conventions share expected values.
-        shared: dict[Any, Trial] = {}
-        sent = []
-        for each in self._sweeps:
-            each.total.undefined += chunk.size - defined.size
-            if each.given_up or not defined.size:
-                each.total.unanswered += defined.size
-                continue
-            trial = shared.setdefault(tuple(each.runner.conventions.values()), each.runner.trial(case))
-            _guarded(each.runner.target, each.runner.send, [trial])
-            sent.append((each, trial))
-        for trial in shared.values():
-            _ = trial.values  # while the targets work
-        for each, trial in sent:
-            _guarded(each.runner.target, each.collect, trial)
+
+def _sweep_chunk(op: Op, dtype: str, chunk: Array, sweeps: list[TargetSweep]) -> None:
+    if all(each.total.reason or each.runner.target.error for each in sweeps):
+        return
+    defined = _defined(op, chunk)
+    case = Case(op.signature.completed({op.signature.names[0]: defined}), dtype)
+    # Targets that follow the same conventions share expected values.
+    shared: dict[Any, Trial] = {}
+    sent = []
+    for each in sweeps:
+        each.total.undefined += chunk.size - defined.size
+        if each.given_up or not defined.size:
+            each.total.unanswered += defined.size
+            continue
+        trial = shared.setdefault(tuple(each.runner.conventions.values()), each.runner.trial(case))
+        _guarded(each.runner.target, each.runner.send, [trial])
+        sent.append((each, trial))
+    for trial in shared.values():
+        _ = trial.values  # while the targets work
+    for each, trial in sent:
+        _guarded(each.runner.target, each.collect, trial)
 
 
 def _defined(op: Op, chunk: Array) -> Array:
@@ -93,6 +105,10 @@ def _defined(op: Op, chunk: Array) -> Array:
     for mask in masks if isinstance(masks, list | tuple) else [masks]:
         undefined |= mask
     return chunk[~undefined] if undefined.any() else chunk
+
+
+def _renew(target: Target) -> None:
+    target.worker.renew()
 
 
 def _guarded(target: Target, step: Callable[..., Any], *arguments: Any) -> None:

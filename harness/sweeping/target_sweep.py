@@ -1,7 +1,7 @@
 """One op in one dtype on one target. A chunk that fails is halved until the failure is pinned on an input."""
 
 from opconform.adapters import wire
-from opconform.adapters.execution import unpack
+from opconform.adapters.execution import Packed
 from opconform.errors import OpconformError
 from opconform.judging.runner import Runner
 from opconform.judging.trial import Trial
@@ -59,13 +59,10 @@ class TargetSweep:
             self.total.reason = self._unsupported = payload
             return True
         if status == wire.OK:
-            values, traits = trial.values, self.runner.traits
-            due = [(dict(traits.narrows).get(dtype, dtype), (trial.case.size,)) for dtype in values.dtypes]
-            if (got := [output[:2] for output in payload[0]]) == due:
-                outputs = [unpack(*output) for output in payload[0]]
-                measure(self.total, values, outputs, flushes=traits.flushes_subnormals)
+            if not (mismatch := self._mismatch(trial, payload[0])):
+                measure(self.total, trial.values, payload[0], flushes=self.runner.traits.flushes_subnormals)
                 return True
-            payload = f"expected {_forms(due)}, got {_forms(got)}"
+            payload = mismatch
         # Without patience nothing is halved, and then only deaths cost enough to stop for.
         self._spent += _COSTS.get(status, self._spent < _PATIENCE)
         if trial.case.size == 1 and not self._pinned:
@@ -74,6 +71,12 @@ class TargetSweep:
         self.total.failure = self.total.failure or Sample("", "", payload)
         return False
 
-
-def _forms(outputs: list[tuple[str, tuple[int, ...]]]) -> str:
-    return ", ".join(f"{dtype} of shape {shape}" for dtype, shape in outputs)
+    def _mismatch(self, trial: Trial, results: list[Packed]) -> str:
+        if len(results) != len(trial.values.dtypes):
+            return f"expected {len(trial.values.dtypes)} outputs, got {len(results)}"
+        for (dtype, shape, _), due in zip(results, trial.values.dtypes, strict=True):
+            if dtype not in (right := self.runner.traits.result_dtypes(due, self._dtype)):
+                return f"expected {right[0]}, got {dtype}"
+            if shape != (trial.case.size,):
+                return f"expected shape {(trial.case.size,)}, got {shape}"
+        return ""

@@ -70,6 +70,12 @@ function targetTable() {
   return table(["target", "device", "ops by their worst verdict", ...GROUPS.map(([, word]) => word), "composed", "checks", ""], rows, "compact.totals");
 }
 
+function pinnedSettings() {
+  const text = (target) => Object.entries(target.settings).map(([name, value]) => `${name}: ${value}`).join(" · ");
+  return [...groupBy(TARGETS.filter(text), text)].map(([settings, targets]) =>
+    h("p.muted", null, `${targets.map((target) => target.label).join(", ")} ran with ${settings}`));
+}
+
 function overviewView() {
   const failures = DATA.findings.filter(failsRun).length;
   const found = failures ? plural(failures, "new failure") : "no new failures";
@@ -82,6 +88,7 @@ function overviewView() {
   return [
     banner(DATA.complete && !failures, title, runFacts()),
     denseFor(TARGETS) ? targetTable() : h("div.cards", null, TARGETS.map(targetCard)),
+    pinnedSettings(),
     top("New failures, worst first", serious, "new"),
     top("Known divergences, worst first", known, "known"),
     top("New, but only imprecise", mild, "new"),
