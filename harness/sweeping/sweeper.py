@@ -26,6 +26,7 @@ class Sweeper:
         self._engine = Engine(settings)
         self._current: tuple[str, str] | None = None
         self._sweeps: list[TargetSweep] = []
+        _keep_freed_memory()
 
     def close(self) -> None:
         self._engine.close()
@@ -72,6 +73,11 @@ class Sweeper:
                 _guarded(target, start, target)
         for each in self._sweeps:
             each.restart()
+
+
+def _keep_freed_memory() -> None:
+    """Once it has freed a large block, glibc keeps smaller ones. Faulting them in anew doubles the time."""
+    np.empty(1 << 24, np.uint8)
 
 
 def _sweep_chunk(op: Op, dtype: str, chunk: Array, sweeps: list[TargetSweep]) -> None:

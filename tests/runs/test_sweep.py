@@ -34,7 +34,7 @@ def crashing(x):
     return x.abs()
 
 def hanging(x):
-    if (x == 0).any() and not x.signbit().any():
+    if ((x == 0) & ~x.signbit()).any():
         time.sleep(1000)
     return x.abs()
 
