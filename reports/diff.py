@@ -30,6 +30,8 @@ class Change(Struct, omit_defaults=True):
     finding_target: str = ""
     summary: str = ""
     repro: str = ""
+    target: str = ""
+    """The label of the side that has the finding, or else of the new side."""
 
 
 class Diff(Struct):
@@ -62,7 +64,7 @@ class Side:
         self.role, self.target, self.folder, self.replay = role, target, folder, replay
         # An interpreter or a file of the user's can change under its name.
         released = "@" not in target.id and not results.run.impls
-        self.build = (target.framework, target.version, *target.variant) if released else role
+        self.build = (target.label, target.settings) if released else role
         self.findings = [finding for finding in results.findings if finding.target == target.id]
         self.checks = {check.op: check for check in results.checks if check.target == target.id}
         self.digests = {op.name: op.digest for op in results.ops}
@@ -71,6 +73,9 @@ class Side:
         self.by_op: dict[str, list[Finding]] = defaultdict(list)
         for finding in self.findings:
             self.by_op[finding.op].append(finding)
+
+    def change(self, op: str, old: str, new: str, detail: str, **more: str) -> Change:
+        return Change(op, old, new, detail, self.target.framework, target=self.target.label, **more)
 
     def cases_better_than(self, finding: Finding) -> int:
         """The generated cases that it judged, and found less wrong than that finding."""
@@ -157,9 +162,7 @@ def _support(old: Side, new: Side, diff: Diff) -> None:
         values = {cell.dtype for cell in cells if cell.aspect == "value"}
         what = sorted(values) + sorted(f"{cell.dtype} gradient" for cell in cells if cell.dtype not in values)
         was, now = ("supported", "unsupported") if lost else ("unsupported", "supported")
-        change = Change(
-            op, was, now, ", ".join(what), new.target.framework, summary=min(c.reason for c in cells)
-        )
+        change = new.change(op, was, now, ", ".join(what), summary=min(c.reason for c in cells))
         diff.support.append(change)
         diff.regressions += [change] * lost
 
@@ -169,19 +172,16 @@ def _usual_ulps(check: Check) -> float | None:
 
 
 def _checks(old: Side, new: Side, diff: Diff) -> None:
-    framework = new.target.framework
     for op in sorted(old.checks.keys() | new.checks.keys()):
         before, after = old.checks.get(op), new.checks.get(op)
         if before is None or after is None:
             was_run, is_run = ("checked" if check else "not checked" for check in (before, after))
-            diff.not_compared.append(Change(op, was_run, is_run, "only one side ran it", framework))
+            diff.not_compared.append(new.change(op, was_run, is_run, "only one side ran it"))
             continue
         for keyword in sorted(before.conventions.keys() & after.conventions.keys()):
             was, now = before.conventions[keyword], after.conventions[keyword]
             if was.variant != now.variant:
-                diff.conventions.append(
-                    Change(op, was.variant, now.variant, keyword, framework, summary=now.source)
-                )
+                diff.conventions.append(new.change(op, was.variant, now.variant, keyword, summary=now.source))
         first, second = _usual_ulps(before), _usual_ulps(after)
         if (
             first is not None
@@ -192,7 +192,7 @@ def _checks(old: Side, new: Side, diff: Diff) -> None:
             low, high = sorted((first, second))
             if high > _NOTABLE_RATIO * low and high - low > _NOTABLE_ULPS:
                 detail = "the largest float32 error on inputs from 0.001 to 1000"
-                diff.accuracy.append(Change(op, f"{first:g} ulps", f"{second:g} ulps", detail, framework))
+                diff.accuracy.append(new.change(op, f"{first:g} ulps", f"{second:g} ulps", detail))
 
 
 def compare(old: Side, new: Side, diff: Diff) -> None:
@@ -203,17 +203,16 @@ def compare(old: Side, new: Side, diff: Diff) -> None:
             if standing != "same":
                 was, now = (theirs, finding.verdict) if own is new else (finding.verdict, theirs)
                 (changes if standing == "better" else diff.not_compared).append(
-                    Change(
+                    own.change(
                         finding.op,
                         was,
                         now,
                         finding.words,
-                        own.target.framework,
-                        finding.aspect,
-                        finding.id,
-                        f"{own.role}:{finding.target}",
-                        finding.note or finding.summary,
-                        str(own.folder / finding.repro),
+                        aspect=finding.aspect,
+                        id=finding.id,
+                        finding_target=f"{own.role}:{finding.target}",
+                        summary=finding.note or finding.summary,
+                        repro=str(own.folder / finding.repro),
                     )
                 )
     _support(old, new, diff)

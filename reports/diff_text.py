@@ -19,8 +19,9 @@ def conclusion(diff: Diff) -> str:
     return f"{sides}: {plural(len(diff.regressions), 'regression')}, {fixes}{state}"
 
 
-def _subject(change: Change) -> str:
-    return change.op + " gradient" * (change.aspect == "gradient")
+def _subject(change: Change, diff: Diff) -> str:
+    where = f" on {change.target}" if change.target and len(diff.new) > 1 else ""
+    return change.op + " gradient" * (change.aspect == "gradient") + where
 
 
 def print_diff(console: Console, diff: Diff) -> None:
@@ -31,7 +32,7 @@ def print_diff(console: Console, diff: Diff) -> None:
         console.print(f"{title} ({len(changes)})", style=_STYLES.get(name, "bold"))
         shown = changes if name == "regressions" else changes[:_MOST_SHOWN]
         for change in shown:
-            lines = [f"  {_subject(change)}  {change.old} -> {change.new}  {change.detail}"]
+            lines = [f"  {_subject(change, diff)}  {change.old} -> {change.new}  {change.detail}"]
             if name == "regressions":
                 lines += [f"    {change.summary}"]
                 lines += [f"    {change.id}  python {shlex.quote(change.repro)}"] * bool(change.repro)
@@ -49,6 +50,6 @@ def summary(diff: Diff) -> str:
     lines += [f"- {markdown.escaped(problem)}" for problem in diff.problems] + [""] * bool(diff.problems)
     for name, title in SECTIONS.items():
         if changes := getattr(diff, name):
-            rows = ((_subject(change), change.old, change.new, change.detail) for change in changes)
+            rows = ((_subject(change, diff), change.old, change.new, change.detail) for change in changes)
             lines += [f"### {title}", "", *markdown.table(("op", "old", "new", "detail"), rows)]
     return "\n".join(lines)

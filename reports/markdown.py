@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from opconform.reports import sweep_text
 from opconform.reports.model import SWEEP, Results
-from opconform.reports.overview import COLUMNS, conclusion, overview
+from opconform.reports.overview import COLUMNS, conclusion, overview, pinned_settings
 from opconform.reports.text import plural, printable
 
 SIGNATURE = "<!-- written by opconform -->"
@@ -13,10 +13,10 @@ _MOST_ROWS = 20
 _LONGEST_CELL = 200
 
 
-def escaped(text: str) -> str:
+def escaped(text: str, longest: int = _LONGEST_CELL) -> str:
     """Character references stay text in every Markdown dialect, inside tables too."""
     line = " ".join(printable(text).split())
-    line = line if len(line) <= _LONGEST_CELL else f"{line[:_LONGEST_CELL]}..."
+    line = line if len(line) <= longest else f"{line[:longest]}..."
     markup = r"[\\`*\[\]<>|&~#!$@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\."
     return re.sub(markup, lambda match: f"&#{ord(match[0])};", line)
 
@@ -31,8 +31,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
 
 
 def _opening(results: Results, headline: str) -> list[str]:
-    problems = [f"- {escaped(problem)}" for problem in results.problems[:_MOST_ROWS]]
-    return [SIGNATURE, f"## opconform: {headline.lower()}", "", *problems, *[""] * bool(problems)]
+    notes = [f"- {escaped(problem)}" for problem in results.problems[:_MOST_ROWS]]
+    notes += [f"- {escaped(line, len(line))}" for line in pinned_settings(results)]
+    return [SIGNATURE, f"## opconform: {headline.lower()}", "", *notes, *[""] * bool(notes)]
 
 
 def _sweep_summary(results: Results) -> str:
@@ -55,7 +56,17 @@ def summary(results: Results) -> str:
     lines = _opening(results, conclusion(results))
     lines += table(COLUMNS, overview(results))
     if results.failures:
-        rows = ((f.verdict, f.op, labels[f.target], f.aspect, f.words, f.summary) for f in results.failures)
+        rows = (
+            (
+                f.verdict,
+                f.op,
+                labels[f.target] + " (not in eager)" * f.only_in_mode,
+                f.aspect,
+                f.words,
+                f.summary,
+            )
+            for f in results.failures
+        )
         lines += [
             "### New failures",
             "",

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from opconform.errors import UsageError
-from opconform.reports.model import FORMAT, Results
+from opconform.reports.model import FORMAT, Results, Target
 
 
 def _settings(results: Results) -> dict[str, Any]:
@@ -36,20 +36,34 @@ def _check_alike(runs: Mapping[str, Results]) -> None:
                 values = "" if setting == "ops" else f" ({value} and {theirs[setting]})"
                 raise UsageError(f"cannot merge: {first_name} and {name} differ in their {setting}{values}")
     owners: dict[Any, str] = {}
-    versions: dict[str, str] = {}
+    builds: dict[str, Target] = {}
     for name, results in runs.items():
         shard = results.run.shard
         for target in results.targets:
             if (owner := owners.setdefault((target.id, shard), name)) != name:
                 part = f"shard {shard[0]}" if shard else target.id
                 raise UsageError(f"cannot merge: {owner} and {name} both hold {part}")
-            if (
-                target.version
-                and (first_seen := versions.setdefault(target.id, target.version)) != target.version
-            ):
-                raise UsageError(
-                    f"cannot merge: {target.id} is {first_seen} once, and {target.version} in {name}"
-                )
+            if target.version:
+                _check_same_build(builds.setdefault(target.id, target), target, name)
+
+
+def _check_same_build(first: Target, other: Target, name: str) -> None:
+    if first.version != other.version:
+        raise UsageError(f"cannot merge: {other.id} is {first.version} once, and {other.version} in {name}")
+    if first.settings and other.settings and first.settings != other.settings:
+        raise UsageError(
+            f"cannot merge: {other.id} ran with {first.settings} once, and with {other.settings} in {name}"
+        )
+
+
+def _with_own_digests(part: Results, digests: Mapping[str, str]) -> Results:
+    """Another machine's NumPy may have drawn other cases, which a diff must not take for the same."""
+    own = {op.name: op.digest for op in part.ops if op.digest != digests[op.name]}
+    checks = [
+        msgspec.structs.replace(check, digest=check.digest or own[check.op]) if check.op in own else check
+        for check in part.checks
+    ]
+    return msgspec.structs.replace(part, checks=checks, ops=[])
 
 
 def merge(runs: Mapping[str, Results]) -> Results:
@@ -61,10 +75,11 @@ def merge(runs: Mapping[str, Results]) -> Results:
         started=min(part.run.started for part in parts),
         seconds=round(sum(part.run.seconds for part in parts), 1),
     )
-    merged = Results(FORMAT, False, parts[0].seed, [], [], [], run)
+    every_op = sorted((op for part in parts for op in part.ops), key=lambda op: bool(op.digest))
+    ops = {op.name: op for op in every_op}
+    merged = Results(FORMAT, False, parts[0].seed, [], [], [], run, list(ops.values()))
     for part in parts:
-        merged.add(part)
-    merged.ops = list({op.name: op for op in sorted(merged.ops, key=lambda op: bool(op.digest))}.values())
+        merged.add(_with_own_digests(part, {name: op.digest for name, op in ops.items()}))
     merged.problems += [
         f"{name} did not finish" for name, part in runs.items() if not part.complete and not part.problems
     ]

@@ -1,5 +1,7 @@
 """The totals of a run for each target, as the terminal and summary.md show them."""
 
+from collections import defaultdict
+
 from opconform.reports.model import Results, fails
 
 COLUMNS = ("target", "ops", "cases", "pass", "new failures", "known", "imprecise", "unsupported")
@@ -27,6 +29,14 @@ def overview(results: Results) -> list[tuple[str, ...]]:
         )
         rows.append((target.label, *(f"{count:,}" for count in counts)))
     return rows
+
+
+def pinned_settings(results: Results) -> list[str]:
+    """A sentence for each group of targets that ran with the same ones."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for target in results.targets:
+        groups["; ".join(f"{name}: {value}" for name, value in target.settings.items())].append(target.label)
+    return [f"{', '.join(labels)} ran with {settings}" for settings, labels in groups.items() if settings]
 
 
 def conclusion(results: Results) -> str:

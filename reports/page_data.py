@@ -16,24 +16,19 @@ from opconform.reports.model import Cell, Results
 _INDEXED = dict(
     cells=Cell.__struct_fields__,
     checks=("op", "target", "support", "conventions", "vacuous", "skipped"),
-    findings=("id", "op", "target", "aspect", "verdict", "known", "words", "summary", "note", "dtypes"),
+    findings=(
+        *("id", "op", "target", "aspect", "verdict", "known", "only_in_mode"),
+        *("words", "summary", "note", "dtypes"),
+    ),
     sweeps=(
-        "op",
-        "target",
-        "dtype",
-        "reason",
-        "measured",
-        "ulps",
-        "specials",
-        "unanswered",
-        "failure",
-        "worst",
+        *("op", "target", "dtype", "reason", "measured"),
+        *("ulps", "specials", "unanswered", "failure", "worst"),
     ),
 )
 _DETAILED = dict(
     checks=("call", "kinds", "ulps"),
     findings=(
-        *("mode", "only_in_mode", "cases", "link", "remarks", "inputs", "options"),
+        *("mode", "cases", "link", "remarks", "inputs", "options"),
         *("expected", "allowed", "outcomes", "repro", "script"),
     ),
     sweeps=("conventions", "misrounded", "curve", "special", "flushed", "undefined"),

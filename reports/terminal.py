@@ -6,7 +6,7 @@ from rich.console import Console
 
 from opconform.reports import sweep_text
 from opconform.reports.model import SWEEP, Finding, Results, fails
-from opconform.reports.overview import COLUMNS, conclusion, overview
+from opconform.reports.overview import COLUMNS, conclusion, overview, pinned_settings
 from opconform.reports.text import aligned, finding_lines, plural, printable
 
 _MOST_IN_FULL = 20
@@ -30,6 +30,8 @@ def print_summary(console: Console, results: Results, folder: str) -> None:
         _print_sweeps(console, results)
     else:
         _print_run(console, results, folder)
+    for line in pinned_settings(results):
+        console.print(printable(line))
     console.print(printable(f"Report: {Path(folder, 'index.html')}"))
 
 

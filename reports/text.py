@@ -57,14 +57,10 @@ def others_clause(finding: Finding, labels: Mapping[str, str]) -> str:
 
 def headline(finding: Finding, labels: Mapping[str, str]) -> str:
     op = finding.op + " gradient" * (finding.aspect == "gradient")
-    parts = (
-        finding.verdict,
-        op,
-        labels.get(finding.target, finding.target),
-        " ".join(finding.dtypes),
-        finding.mode,
-    )
-    return f"{'  '.join(parts)}  ({'known' if finding.known else 'new'})"
+    # Any other mode is part of the label.
+    mode = "eager" if finding.mode == "eager" else "not in eager" * finding.only_in_mode
+    parts = finding.verdict, op, labels.get(finding.target, finding.target), " ".join(finding.dtypes), mode
+    return f"{'  '.join(filter(None, parts))}  ({'known' if finding.known else 'new'})"
 
 
 def finding_lines(finding: Finding, labels: Mapping[str, str], folder: str = "") -> list[str]:

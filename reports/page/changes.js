@@ -9,7 +9,8 @@ function changeRow(change) {
   const state = (text) => (SIGNS[text] ? badge(text) : text);
   const href = change.id ? linkTo({ view: "finding", id: change.id, target: change.finding_target }) : opLink(change.op);
   return h("tr", null,
-    h("td", null, h("a.name", { href }, change.op), change.aspect === "gradient" && " gradient"),
+    h("td", null, h("a.name", { href }, change.op), change.aspect === "gradient" && " gradient",
+      DATA.diff.new.length > 1 && h("small.line.muted", null, change.target)),
     h("td", null, state(change.old)), h("td", null, state(change.new)),
     h("td", null, capital(change.detail), change.summary && h("span.line.muted", null, change.summary.split("\n")[0])));
 }
@@ -22,6 +23,7 @@ function diffView(state) {
   return [
     banner(diff.complete && !diff.regressions.length, diff.complete ? found : `Incomplete, with ${found} so far`,
       `From ${diff.old.join(", ")} to ${diff.new.join(", ")} · ${runFacts()}`),
+    pinnedSettings(),
     h("ul.counts.card", null, sections.map(([name, title]) => h("li", null,
       h("a.plain", { href: linkTo({ view: "diff", show: state.show === name ? "" : name }), "aria-current": state.show === name && "true" },
         h("b", null, count(diff[name].length)), h("span", null, title.toLowerCase()))))),

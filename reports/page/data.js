@@ -54,7 +54,7 @@ const failsRun = (finding) => !finding.known && (DATA.run.strict || fails(findin
 const MARKS = DATA.marks.map(([target, verdict]) => ({ target, verdict }));
 for (const finding of DATA.findings) {
   const { op, words, summary, note, id, target } = finding;
-  finding.text = [op, familyTitle(opNamed(op).family), words, summary, note, id, labelOf(target)].join(" ").toLowerCase();
+  finding.text = [op, familyTitle(opNamed(op).family), words, summary, note, id, labelOf(target), finding.only_in_mode ? "not in eager" : ""].join(" ").toLowerCase();
   finding.outcomes = finding.marks.map((number) => MARKS[number]);
 }
 

@@ -72,7 +72,7 @@ function findingBody(finding) {
       copyButton("Copy link", () => location.href)),
     h("div.lead", null,
       h("p.trigger", null, `${capital(finding.words)}:`), h("p", null, h("code", null, finding.summary.split("\n")[0])),
-      finding.only_in_mode && h("p", null, `It is ${finding.mode} mode's own: the eager call gets this case right.`),
+      finding.only_in_mode && h("p", null, `The ${finding.mode} mode causes it: the eager call does not have this fault.`),
       finding.note && h("p", null, finding.note), finding.remarks.map((remark) => h("p", null, remark)),
       /^https?:\/\//.test(finding.link) && h("p", null, "Upstream: ", h("a", { href: finding.link, rel: "noreferrer" }, finding.link))),
     section("Minimal input",

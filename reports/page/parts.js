@@ -64,7 +64,7 @@ function findingRow(finding) {
     h("span.verdict", null, badge(finding.verdict, finding), !DATA.diff && statusTag(finding.known)),
     h("span.what", null,
       h("span.line", null, h("b.name", null, finding.op), finding.aspect === "gradient" && " gradient",
-        h("span.muted", null, ` on ${labelOf(finding.target)}`)),
+        h("span.muted", null, ` on ${labelOf(finding.target)}`), finding.only_in_mode && h("span.tag", null, "not in eager")),
       h("span.line", null, finding.note || capital(finding.words)),
       h("code.line.muted", null, finding.summary.split("\n")[0]))));
 }

@@ -45,6 +45,7 @@ function sweepsView(state) {
   const facts = [`Every ${unique(DATA.sweeps.map((sweep) => sweep.dtype)).join(" and ")} value`, ...whenFacts()].join(" · ");
   return [
     DATA.complete ? [h("h1", null, `Measured ${swept}`), h("p.muted", null, facts)] : banner(false, `Incomplete, with ${swept} measured so far`, facts),
+    pinnedSettings(),
     h("p", null, "The largest error in ulps, and the input that gives it. Correct rounding gives at most 0.5. ",
       "A NaN, an infinity or a zero's sign that is wrong or missing is counted apart, as a special."),
     h("form.filters", { role: "search", onsubmit: (event) => event.preventDefault() }, searchBox("op or dtype", state, update),

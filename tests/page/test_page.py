@@ -4,11 +4,15 @@ import os
 
 import browser
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
-from running import opconform
-from sample_results import MARKUP, NUMBERS, sample
+from running import ROOT, opconform
+from sample_results import MARKUP, NUMBERS, cpu_and_gpu, moved, sample
 
 from opconform.reports import html
+from opconform.reports.folder import Folder, read_results
+from opconform.reports.merge import merge
+from opconform.reports.model import SWEEP, Sample, Sweep
 
 pytestmark = pytest.mark.skipif(not browser.EXECUTABLE and not os.environ.get("CI"), reason="needs Chromium")
 
@@ -122,6 +126,7 @@ def test_every_view_draws_at_phone_width(visit, real):
             "(f) => new Promise((done) => { addEventListener('hashchange', done, {once: true}); location.hash = f; })",
             fragment,
         )
+        expect(page.locator("[aria-busy]")).to_have_count(0)
         text = page.locator("main").inner_text()
         assert not any(word in text for word in ("[object", "undefined (", "null")), fragment
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), fragment
@@ -154,8 +159,45 @@ def test_markup_stays_text_and_numbers_stay_exact(visit, tmp_path):
     (tmp_path / "index.html").write_text(html.page(sample(MARKUP, op=MARKUP)), "utf-8")
     for view in ("overview", "matrix", "findings", "finding&id=0123456789"):
         page = visit(tmp_path, f"view={view}")
+        expect(page.locator("[aria-busy]")).to_have_count(0)
         assert MARKUP in page.locator("main").text_content()
         assert page.locator("img, a[href^=javascript]").count() == 0
-    assert page.locator("table.grid td").all_text_contents() == NUMBERS
+    expect(page.locator("table.grid td")).to_have_text(NUMBERS)
     page.locator("h1 a").click()
     expect(page.locator(".card pre")).to_have_text(MARKUP)
+
+
+def test_each_device_and_mode_has_a_column(visit, tmp_path):
+    cpu, gpu = cpu_and_gpu()
+    more = moved(sample(), "cpu", list("abcdefghij"))
+    Folder(tmp_path).write(merge(dict(cpu=cpu, gpu=gpu, more=more)))
+    overview = visit(tmp_path)
+    expect(overview.locator("table.totals tbody tr")).to_have_count(14)
+    expect(overview.locator("main")).to_contain_text("cuda compile ran with GPU: NVIDIA H100 · TF32: off")
+    matrix = visit(tmp_path, "view=matrix")
+    expect(matrix.locator("tr.op td")).to_have_count(14)
+    expect(matrix.locator("thead th").nth(4)).to_have_text("torch 2.16.0 cuda compile")
+    assert matrix.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    findings = visit(tmp_path, "view=findings&q=not+in+eager")
+    findings.locator("a.finding", has_text="not in eager").click()
+    expect(findings.locator(".lead")).to_contain_text("The compile mode causes it")
+
+
+def test_sweep_shows_what_the_largest_error_leaves_out(visit, tmp_path):
+    sweep = Sweep("relu", "torch", "float16", measured=65536, ulps=7, worst=Sample("20.0", "20.0", "20.1"))
+    sweep.specials, sweep.special, sweep.curve = 1, Sample("-0.25", "0.0", "nan"), [(0, 0.5), (1, 7)]
+    Folder(tmp_path).write(replace(sample(profile=SWEEP), cells=[], findings=[], checks=[], sweeps=[sweep]))
+    page = visit(tmp_path)
+    expect(page.locator("tr.op td")).to_have_text("7.000at 20.0✕ 1 special")
+    page.get_by_role("link", name="relu").click()
+    expect(page.locator("tr", has_text="a wrong special value").locator("code")).to_have_text(
+        ["-0.25", "0.0", "nan"]
+    )
+    expect(page.locator("svg.chart")).to_be_visible()
+
+
+def test_results_of_the_first_release(visit, tmp_path):
+    results = read_results(ROOT / "tests/data/format-1")
+    Folder(tmp_path).write(results)
+    page = visit(tmp_path, f"view=finding&id={results.findings[0].id}")
+    expect(page.locator("main")).to_contain_text("# relu on paddle")

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from opconform.reports import case_sets
 from opconform.reports.model import (
     FORMAT,
     Cell,
@@ -33,3 +34,33 @@ def sample(text="plain", op="relu", **run):
         Run(**{"ops": [op], "started": "2027-01-01T00:00:00+00:00"} | run),
         [OpInfo(op, "activations", text, text)], [Check(op, "torch", "native", text)],
     )  # fmt: skip
+
+
+def moved(results, device, modes, **settings):
+    """The results of one target, as if it had run on that device and in each of those modes."""
+    [old] = results.targets
+    copy = replace(results, targets=[], cells=[], findings=[], checks=[])
+    for mode in modes:
+        target = replace(old, device=device, mode=mode, settings=settings)
+        target.id = "+".join([old.id, *target.variant])
+        copy.targets.append(target)
+        copy.cells += [replace(cell, target=target.id, mode=mode) for cell in results.cells]
+        copy.checks += [replace(check, target=target.id) for check in results.checks]
+        for finding in results.findings:
+            outcomes = [replace(finding.outcomes[0], target=target.id)]
+            repro = finding.repro.replace(old.id, target.id, 1)
+            copy.findings.append(
+                replace(finding, target=target.id, mode=mode, outcomes=outcomes, repro=repro)
+            )
+    return copy
+
+
+def cpu_and_gpu():
+    """Two runs of the same ten cases. Both fail case 1, and the compiled GPU target fails case 2 as well."""
+    cpu = sample()
+    cpu.ops[0].digest, cpu.checks[0].judged = "same", {"value": case_sets.encode(range(10))}
+    cpu.findings[0].known, cpu.findings[0].numbers = True, case_sets.encode([1])
+    gpu = moved(cpu, "cuda", ["eager", "compile"], GPU="NVIDIA H100", TF32="off")
+    own = dict(id="abcdef0123", repro="repro/fused.py", words="fused", numbers=case_sets.encode([2]))
+    gpu.findings.append(replace(gpu.findings[-1], known=False, only_in_mode=True, **own))
+    return moved(cpu, "cpu", ["eager", "compile"]), gpu

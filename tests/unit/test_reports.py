@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 from running import ROOT
-from sample_results import MARKUP, sample
+from sample_results import MARKUP, cpu_and_gpu, moved, sample
 
 from opconform.errors import UsageError
 from opconform.reports import case_sets, markdown
@@ -63,10 +63,30 @@ def test_published_schema_is_current():
     assert json.loads((ROOT / "docs/results.schema.json").read_text()) == msgspec.json.schema(Results)
 
 
-def test_format_1_still_opens():
-    results = read_results(ROOT / "tests/data/format-1/results.json")
-    assert msgspec.to_builtins(results.findings[0])["script"].startswith("# relu on paddle")
-    assert sum(cell.cases for cell in results.cells) > 0
+def holds(whole, part):
+    """`whole` may have more keys."""
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+def test_format_1_still_opens_whole(tmp_path):
+    file = ROOT / "tests/data/format-1/results.json"
+    results = read_results(file)
+    assert results.findings[0].script.startswith("# relu on paddle")
+    Folder(tmp_path).write(results)
+    assert holds(json.loads((tmp_path / "results.json").read_text()), json.loads(file.read_text()))
+
+
+def test_headline_names_the_mode_once():
+    _, gpu = cpu_and_gpu()
+    assert [finding_lines(finding, gpu.labels)[0] for finding in gpu.findings] == [
+        "error  relu  torch 2.16.0 cuda  float32  eager  (known)",
+        "error  relu  torch 2.16.0 cuda compile  float32  (known)",
+        "error  relu  torch 2.16.0 cuda compile  float32  not in eager  (new)",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -138,6 +158,20 @@ def test_complete_results_wait_in_previous_until_replaced(tmp_path):
 def test_merge_refuses_mismatches(other, words):
     with pytest.raises(UsageError, match=words):
         merge(dict(a=sample(shard=(1, 2)), b=other))
+
+
+def test_merge_refuses_shards_of_different_gpus():
+    shards = {gpu: moved(sample(shard=(i, 2)), "cuda", ["eager"], GPU=gpu) for i, gpu in ((1, "A"), (2, "B"))}
+    with pytest.raises(UsageError, match="ran with"):
+        merge(shards)
+
+
+def test_merge_remembers_that_a_run_had_other_cases():
+    cpu, gpu = cpu_and_gpu()
+    gpu.ops = [replace(gpu.ops[0], digest="other")]
+    merged = merge(dict(cpu=cpu, gpu=gpu))
+    digests = {check.target: check.digest or merged.ops[0].digest for check in merged.checks}
+    assert (digests["torch"], digests["torch+cuda"]) == ("same", "other")
 
 
 def test_edited_script_survives_a_rerun(tmp_path):
