@@ -44,7 +44,7 @@ def commands_on(results: Results, scratch: Path) -> dict[str, list[str]]:
         "report": ["report", old],
         "report again": ["report", old],
         "diff": ["diff", old, new, "--no-replay"],
-        "merge": ["merge", *(store(f"shard{i}", shard(i)) for i in range(_SHARDS))],
+        "merge": ["merge", "--out", "merged", *(store(f"shard{i}", shard(i)) for i in range(_SHARDS))],
         "accept": ["accept", unknown],
         "accept again": ["accept", unknown],
     }

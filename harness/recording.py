@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from opconform.errors import Exit, OpconformError, TargetError, UsageError
+from opconform.errors import OpconformError, TargetError, UsageError
 from opconform.findings.baseline import validate_baseline
 from opconform.reports.folder import Folder
 from opconform.reports.model import ASPECTS, FORMAT, OpResult, Results, Run
@@ -30,12 +30,6 @@ def prepare(settings: Settings, announce: Announce, *, here: bool = True) -> Non
     for spec in dict.fromkeys(spec.eager for spec in specs):
         with contextlib.suppress(TargetError):  # the engine meets it again, and records it against the target
             interpreter(spec, announce)
-
-
-def exit_status(results: Results) -> Exit:
-    if not results.checked_anything:
-        return Exit.INCOMPLETE
-    return Exit.INCOMPLETE if not results.complete else Exit.NEW_FAILURE if results.failures else Exit.OK
 
 
 class Recording:

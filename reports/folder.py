@@ -1,12 +1,14 @@
 """The results folder. Files appear whole or not at all, and only those that opconform wrote are replaced."""
 
+import codecs
 import contextlib
+import gc
 import itertools
 import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,16 +36,29 @@ class _Header(msgspec.Struct):
     format: int
 
 
+@contextlib.contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """The collector would walk the growing results again and again, and find nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def read_results(path: str | Path) -> Results:
     """From a results folder, or the results.json in it."""
     file = Path(path, RESULTS) if Path(path).is_dir() else Path(path)
     try:
-        text = file.read_text("utf-8-sig")
+        text = file.read_bytes().removeprefix(codecs.BOM_UTF8)
         if (found := msgspec.json.decode(text, type=_Header).format) != FORMAT:
             raise UsageError(
                 f"{file} has format {found}, and this opconform reads format {FORMAT}; upgrade opconform"
             )
-        results = msgspec.json.decode(text, type=Results)
+        with _no_garbage_collection():
+            results = msgspec.json.decode(text, type=Results)
     except OSError as error:
         raise UsageError(f"cannot read {file}: {error.strerror}") from error
     except msgspec.ValidationError as error:
@@ -75,17 +90,22 @@ def _staged(files: Mapping[str, str], folder: Path) -> Iterator[Path]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=f"{_STAGING}{os.getpid()}-", dir=folder) as staging:
+            _make_folders(files, Path(staging))
             for name, text in files.items():
-                Path(staging, name).parent.mkdir(exist_ok=True)
                 Path(staging, name).write_text(text, "utf-8")
             yield Path(staging)
     except OSError as error:
         raise OpconformError(f"cannot write to {folder}: {error.strerror}") from error
 
 
-def _move(names: Mapping[str, str], source: Path, destination: Path) -> None:
+def _make_folders(names: Iterable[str], root: Path) -> None:
+    for folder in {name.rpartition("/")[0] for name in names}:
+        (root / folder).mkdir(parents=True, exist_ok=True)
+
+
+def _move(names: Iterable[str], source: Path, destination: Path) -> None:
+    _make_folders(names, destination)
     for name in names:
-        (destination / name).parent.mkdir(parents=True, exist_ok=True)
         (source / name).replace(destination / name)
 
 
@@ -139,27 +159,28 @@ class Folder:
                 folder.rmdir()
 
     def write(self, results: Results, page: str | None = None) -> None:
-        files = _scripts(results) | {
+        self.claim()
+        stored, scripts = self._stored(), _scripts(results)
+        old, previous = self._own_files(stored), Folder(self.path / PREVIOUS)
+        before = _scripts(stored) if stored else {}
+        in_place = {name for name in old if name in scripts and scripts[name] == before[name]}
+        files = {name: text for name, text in scripts.items() if name not in in_place} | {
             "index.html": page or html.page(results),
             "junit.xml": junit.junit(results),
             "summary.md": markdown.summary(results),
             RESULTS: msgspec.json.encode(results).decode(),
         }
-        self.claim()
-        previous = Folder(self.path / PREVIOUS)
         with _staged(files, self.path) as staging:
-            stored = self._stored()
-            old = self._own_files(stored)
             if stored and stored.complete and not results.complete:
                 previous.claim()
                 previous._empty()
+                _make_folders(old, previous.path)
                 for name in old:
-                    (previous.path / name).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy2(self.path / name, previous.path / name)
-            for name in _scripts(results).keys() - old:
+            for name in scripts.keys() - old:
                 self._set_aside(self.path / name, files[name])
             _move(files, staging, self.path)
-            for name in set(old) - files.keys():
+            for name in set(old) - files.keys() - in_place:
                 (self.path / name).unlink()
             if (
                 results.complete

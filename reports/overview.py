@@ -9,6 +9,7 @@ COLUMNS = ("target", "ops", "cases", "pass", "new failures", "known", "imprecise
 
 def overview(results: Results) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = []
+    failures = results.failures
     for target in results.targets:
         cells = [cell for cell in results.cells if cell.target == target.id]
         if not cells:
@@ -22,7 +23,7 @@ def overview(results: Results) -> list[tuple[str, ...]]:
             len(checked),
             sum(cell.cases for cell in cells),
             sum(cell.cases - cell.failed for cell in cells),
-            sum(finding.target == target.id for finding in results.failures),
+            sum(finding.target == target.id for finding in failures),
             sum(finding.known and fails(finding.verdict) for finding in findings),
             sum(finding.verdict == "imprecise" for finding in findings),
             len({cell.op for cell in cells} - checked),

@@ -15,7 +15,7 @@ def conclusion(results: Results) -> str:
 def worst_first(results: Results, target: str | None = None) -> list[Sweep]:
     """Without the unsupported ones."""
     sweeps = [each for each in results.sweeps if not each.reason and target in (None, each.target)]
-    return sorted(sweeps, key=lambda sweep: -sweep.ulps)
+    return sorted(sweeps, key=lambda sweep: (not remarks(sweep), -sweep.ulps))
 
 
 def row(sweep: Sweep) -> tuple[str, ...]:

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -72,7 +71,5 @@ def finding_lines(finding: Finding, labels: Mapping[str, str], folder: str = "")
         finding.note,
         f"python {shlex.quote(str(Path(folder, finding.repro)))}",
     ]
-    return [
-        printable(line)
-        for line in (headline(finding, labels), *(textwrap.indent(d, "  ") for d in details if d))
-    ]
+    indented = ("  " + detail.replace("\n", "\n  ") for detail in details if detail)
+    return [printable(line) for line in (headline(finding, labels), *indented)]

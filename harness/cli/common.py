@@ -1,23 +1,23 @@
-"""What several commands share."""
+"""What several commands share. The engine is imported on demand: `report` and `merge` do without it."""
 
 import argparse
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from opconform.errors import UsageError, unknown
+from opconform.errors import Exit, UsageError, unknown
 from opconform.options import RUN_OPTIONS
-from opconform.recording import Recording
-from opconform.replaying import findings_named
 from opconform.reports.folder import RESULTS, read_results
 from opconform.reports.model import Finding, OpResult, Results, Target
 from opconform.reports.text import printable
-from opconform.running import run_catalog
-from opconform.settings import Settings, load_settings
+
+if TYPE_CHECKING:
+    from opconform.recording import Recording
+    from opconform.settings import Settings
 
 _LINES_OF_PROGRESS = 10
 
@@ -30,17 +30,27 @@ def announce(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def exit_status(results: Results) -> Exit:
+    if not results.checked_anything:
+        return Exit.INCOMPLETE
+    return Exit.INCOMPLETE if not results.complete else Exit.NEW_FAILURE if results.failures else Exit.OK
+
+
 def given(options: argparse.Namespace) -> dict[str, Any]:
     names = [name.replace("-", "_") for name in (*RUN_OPTIONS, "workers")]
     return {name: getattr(options, name, None) for name in names}
 
 
-def settings_from(options: argparse.Namespace, **overrides: object) -> Settings:
+def settings_from(options: argparse.Namespace, **overrides: object) -> "Settings":
+    from opconform.settings import load_settings
+
     return load_settings(given(options) | overrides)
 
 
 def finding_named(options: argparse.Namespace) -> tuple[Finding, Target, Results]:
     """Looks in the folder that was given, beside the script, or in the default folders."""
+    from opconform.replaying import findings_named
+
     script = Path(options.finding)
     homes = [options.out] if options.out else [script.absolute().parents[1]] if script.is_file() else []
     homes = [Path(home) for home in homes or (settings_from(options).out, "opconform-diff")]
@@ -65,7 +75,9 @@ def finding_named(options: argparse.Namespace) -> tuple[Finding, Target, Results
     )
 
 
-def run_with_progress(settings: Settings, gateways: Sequence[str] = ()) -> Results:
+def run_with_progress(settings: "Settings", gateways: Sequence[str] = ()) -> Results:
+    from opconform.running import run_catalog
+
     columns = (
         BarColumn(),
         MofNCompleteColumn(),
@@ -75,7 +87,7 @@ def run_with_progress(settings: Settings, gateways: Sequence[str] = ()) -> Resul
     terminal = Console(stderr=True)
     progress = Progress(*columns, console=terminal, transient=True, disable=not terminal.is_terminal)
 
-    def on_start(recording: Recording, total: int) -> None:
+    def on_start(recording: "Recording", total: int) -> None:
         task = progress.add_task(f"starting {', '.join(settings.target)}", total=total)
         progress.start()
 

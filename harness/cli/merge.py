@@ -3,16 +3,15 @@
 import argparse
 from pathlib import Path
 
-from opconform.cli.common import announce, console, settings_from
+from opconform.cli.common import announce, console, exit_status, settings_from
 from opconform.errors import UsageError
-from opconform.recording import exit_status
 from opconform.reports.folder import Folder, read_results
 from opconform.reports.merge import merge
 from opconform.reports.terminal import print_summary
 
 
 def main(options: argparse.Namespace) -> int:
-    out = settings_from(options).out
+    out = options.out or settings_from(options).out
     places = [Path(name).resolve() for name in options.results]
     if len(set(places)) < len(places):
         raise UsageError("the same results are named twice")

@@ -15,7 +15,8 @@ def main(options: argparse.Namespace) -> int:
     runs = sorted(zip(map(read_results, names), homes, strict=True), key=lambda pair: pair[0].run.started)
     (latest, home), history = runs[-1], [results for results, _ in runs]
     out = Path(options.out or home)
-    if (out / RESULTS).exists() and read_results(out) != latest:
+    read_from_there = all(Path(name) in (out, out / RESULTS) for name in names)
+    if not read_from_there and (out / RESULTS).exists() and read_results(out) != latest:
         raise UsageError(f"{out} holds the results of another run; choose another --out")
     Folder(out).write(latest, html.page(latest, history=history if len(runs) > 1 else ()))
     print(f"Report: {out / 'index.html'}")

@@ -2,8 +2,7 @@
 
 import argparse
 
-from opconform.cli.common import announce, console, run_with_progress, settings_from
-from opconform.recording import exit_status
+from opconform.cli.common import announce, console, exit_status, run_with_progress, settings_from
 from opconform.reports.terminal import print_summary
 
 

@@ -7,9 +7,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from opconform.cases.kit.dtypes import HALVES
-from opconform.cli.common import announce, console, settings_from
+from opconform.cli.common import announce, console, exit_status, settings_from
 from opconform.errors import Exit, UsageError
-from opconform.recording import exit_status
 from opconform.reports.model import Results, Sweep
 from opconform.reports.terminal import print_summary
 from opconform.reports.text import printable

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -88,21 +89,27 @@ def accept(results: Results, path: Path, *, prune: bool, imprecise: bool) -> tup
     targets = {target.id: target for target in results.targets}
     yours = {check.op for check in results.checks if check.support == "user"}
     present = {finding.id for finding in results.findings}
+    fixed_on: dict[str, list[Target]] = defaultdict(list)
+    for fixed in results.fixed:
+        fixed_on[fixed.id] += [targets[fixed.target]] * fixed.in_baseline
 
     def is_gone(entry: Entry) -> bool:
-        replayed_on = [targets[f.target] for f in results.fixed if f.in_baseline and f.id == entry.id]
         applies = entry.yours == (entry.op in yours) and any(
-            in_versions(t.version, entry.versions) for t in replayed_on
+            in_versions(t.version, entry.versions) for t in fixed_on[entry.id]
         )
         return prune and applies and entry.id not in present
 
     kept = [(entry, block) for entry, block in zip(old, blocks, strict=True) if not is_gone(entry)]
     added, gone = [], list(filter(is_gone, old))
+    by_op: dict[str, list[Entry]] = defaultdict(list)
+    for entry, _ in kept:
+        by_op[entry.op].append(entry)
     for finding in results.findings:
         entry = _entry(finding, targets[finding.target], finding.op in yours)
         wanted = not finding.known and fails(finding.verdict, imprecise or results.run.strict)
-        if wanted and not any(_covers(each, entry) for each, _ in kept):
+        if wanted and not any(_covers(each, entry) for each in by_op[entry.op]):
             added.append(entry)
+            by_op[entry.op].append(entry)
             kept.append((entry, _block(entry)))
     kept.sort(
         key=lambda pair: (

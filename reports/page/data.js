@@ -19,7 +19,9 @@ for (const kind of ["cells", "checks", "findings", "sweeps"]) DATA[kind] = rowsO
 
 const placeOf = (target) => (target.id.includes("@") && target.label.match(/ at .*/)?.[0]) || "";
 const shortLabel = (target) => target.label.replace(placeOf(target), "");
-const TARGETS = DATA.targets.map((target) => {
+// A framework's devices and modes stand side by side, even when they come from several runs.
+const IN_ORDER = DATA.diff ? DATA.targets : [...groupBy(DATA.targets, (target) => target.framework).values()].flat();
+const TARGETS = IN_ORDER.map((target) => {
   const twins = DATA.targets.filter((each) => shortLabel(each) === shortLabel(target));
   const label = DATA.diff ? `${shortLabel(target)} (${target.id.slice(0, 3)})` : twins.length > 1 ? target.label : shortLabel(target);
   return { ...target, place: placeOf(target), label };

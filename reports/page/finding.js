@@ -68,7 +68,7 @@ function findingBody(finding) {
   const siblings = OPS.get(finding.op).findings.filter((each) => each !== finding);
   return [
     h("p.facts", null, badge(finding.verdict), statusTag(finding.known), supportTag(OPS.get(finding.op).checks.get(finding.target)?.support),
-      h("span.muted", null, [finding.dtypes.join(", "), finding.mode, plural(finding.cases, "case"), `id ${finding.id}`].join(" · ")),
+      h("span.muted", null, [finding.dtypes.join(", "), finding.mode === "eager" && "eager", plural(finding.cases, "case"), `id ${finding.id}`].filter(Boolean).join(" · ")),
       copyButton("Copy link", () => location.href)),
     h("div.lead", null,
       h("p.trigger", null, `${capital(finding.words)}:`), h("p", null, h("code", null, finding.summary.split("\n")[0])),

@@ -1,12 +1,28 @@
 // One op.
 
-function callCard(op, target) {
-  const check = op.checks.get(target.id);
-  const { verdict, cells, findings } = standing(op, target.id);
+function callHeading(op, target) {
+  const { verdict, findings, support } = standing(op, target.id);
   const known = findings.length > 0 && findings.every((finding) => finding.known);
+  return h("h3", null, target.label, badge(verdict, { known, composed: support === "composed" }), supportTag(support));
+}
+
+// Targets of one framework that are called alike share a card.
+function callCards(op) {
+  const manner = (target) => {
+    const check = op.checks.get(target.id);
+    return JSON.stringify([target.framework, check?.call || whyNoCall(op, target), conventionsOf(op, target.id)]);
+  };
+  return h("div.cards", null, [...groupBy(TARGETS, manner).values()].map((targets) => callCard(op, targets)));
+}
+
+const whyNoCall = (op, target) => op.cellsOn.get(target.id)?.[0].reason ?? target.error;
+
+function callCard(op, targets) {
+  const [target] = targets;
+  const check = op.checks.get(target.id);
   return h("div.card", null,
-    h("h3", null, target.label, badge(verdict, { known, composed: check?.support === "composed" }), supportTag(check?.support)),
-    check?.call ? codeBlock(check.call) : h("p.muted", null, cells[0]?.reason ?? target.error),
+    targets.map((each) => callHeading(op, each)),
+    check?.call ? codeBlock(check.call) : h("p.muted", null, whyNoCall(op, target)),
     Object.entries(conventionsOf(op, target.id)).map(([keyword, { variant, source }]) =>
       h("p", null, h("code", null, `${keyword}=${variant}`), ` ${op.conventions[keyword]?.[variant] ?? ""}`,
         source && h("small.line.muted", null, source))));
@@ -42,7 +58,7 @@ function opBody(op, state) {
   const found = findings.length > 0 && section(`Findings${state.target ? ` on ${labelOf(state.target)}` : ""} (${findings.length})`, findingList(findings, 8));
   return [
     state.target && found,
-    section("How each target is called", h("div.cards", null, TARGETS.map((target) => callCard(op, target)))),
+    section("How each target is called", callCards(op)),
     op.separations.length > 0 && section("Where the conventions disagree", op.separations.map((each) => separationTable(op, each, TARGETS))),
     !state.target && found,
     curves.length > 0 && section("Error in float32", errorChart(curves)),

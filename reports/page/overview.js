@@ -76,14 +76,17 @@ function pinnedSettings() {
     h("p.muted", null, `${targets.map((target) => target.label).join(", ")} ran with ${settings}`));
 }
 
+// A fault of the eager call shows in every mode too, under the same id.
+const firstFew = (findings) => [...groupBy(findings, (finding) => finding.id).values()].slice(0, 10).map(([first]) => first);
+
 function overviewView() {
   const failures = DATA.findings.filter(failsRun).length;
   const found = failures ? plural(failures, "new failure") : "no new failures";
   const title = DATA.complete ? capital(found) : `Incomplete, with ${found} so far`;
   const [fresh, known] = [false, true].map((state) => DATA.findings.filter((finding) => finding.known === state));
   const top = (heading, findings, status) => findings.length > 0 && section(`${heading} (${count(findings.length)})`,
-    h("ul.findings", null, findings.slice(0, 10).map(findingRow)),
-    findings.length > 10 && h("p", null, h("a", { href: linkTo({ view: "findings", status }) }, `All ${count(findings.length)} ${status} findings`)));
+    h("ul.findings", null, firstFew(findings).map(findingRow)),
+    findings.length > firstFew(findings).length && h("p", null, h("a", { href: linkTo({ view: "findings", status }) }, `All ${count(findings.length)} ${status} findings`)));
   const [serious, mild] = [true, false].map((state) => fresh.filter((finding) => failsRun(finding) === state));
   return [
     banner(DATA.complete && !failures, title, runFacts()),

@@ -26,7 +26,7 @@ function sweepsView(state) {
   if (OPS.get(state.op)?.sweeps.length) return sweptOpView(OPS.get(state.op));
   const largest = (sweeps) => Math.max(...sweeps.map((sweep) => sweep.ulps));
   const rows = [...groupBy(DATA.sweeps, (sweep) => `${sweep.op} ${sweep.dtype}`).values()]
-    .sort((a, b) => largest(b) - largest(a));
+    .sort((a, b) => b.some(troubled) - a.some(troubled) || largest(b) - largest(a));
   const output = h("div");
   function draw(now) {
     const terms = searchTerms(now);
@@ -35,7 +35,7 @@ function sweepsView(state) {
     const list = table(["op", ...TARGETS.map(columnTitle)], [], `matrix.sweeps.${denseFor(TARGETS)}`);
     const more = paged(list.querySelector("tbody"), shown, sweepRow, rowsPerPage(TARGETS));
     output.replaceChildren(
-      tally(`${count(shown.length)} of ${count(rows.length)} rows, largest error first.`, now),
+      tally(`${count(shown.length)} of ${count(rows.length)} rows, worst first.`, now),
       ...(shown.length ? [list, more] : [nothing("No op fits these filters.")]));
   }
   const update = (changes) => draw(amendState(changes));
