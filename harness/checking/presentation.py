@@ -106,6 +106,10 @@ def _fitting_conventions(seen: Observation, runner: Runner) -> list[str]:
     ]
 
 
+def is_ordinary(trial: Trial) -> bool:
+    return not (trial.case.invalid or any(holds(trial, text) for text in _UNUSUAL))
+
+
 def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Sequence[Runner]) -> Finding:
     seen, entry, target = cause.example, cause.entry, runner.target
     assert seen
@@ -127,7 +131,7 @@ def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Se
         only_in_mode=bool(entry.modes),
         trigger=cause.trigger.texts,
         words=cause.trigger.words,
-        ordinary=not (trial.case.invalid or any(holds(trial, text) for text in _UNUSUAL)),
+        ordinary=is_ordinary(trial),
         symptoms=entry.symptoms,
         messages=entry.messages,
         summary=summary(seen),
