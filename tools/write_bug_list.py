@@ -23,22 +23,24 @@ _DESCRIBED = DEATHS, VALUES, GRADIENTS = (
     "Wrong gradients on ordinary input",
 )
 _NAMED = SPECIAL, FORMS, RAISED, ACCEPTED = (
-    "Wrong on special values",
+    "Wrong results and gradients on special values",
     "Wrong shapes and dtypes",
     "Errors on valid input",
     "Invalid input that is accepted",
 )
 IMPRECISE = "Imprecise results"
-_LONGEST_NOTE = 400
 _OPENING = """# Framework bugs
 
-These are the [known divergences](findings.md#known-divergences) that opconform ships, worst first. Each was seen in a real run.
-The triage is model-labelled: a language model checked each against the reference and wrote its note. The frameworks' maintainers have not
-confirmed them, except as a linked issue says. `tools/write_bug_list.py` writes this page.
+These are the [known divergences](findings.md#known-divergences) that opconform ships, worst first.
+The triage is model-labelled: a language model checked each against the reference and wrote its note.
+The frameworks' maintainers have not confirmed them, except as a linked issue says.
+`tools/write_bug_list.py` writes this page.
 
-For a bug's smallest input and a script that needs only its framework, run `opconform run --op OP --target FRAMEWORK` and open the report.
-Special values are NaN, infinities, -0.0, huge and tiny numbers, and empty arrays, in the input or the result that is due.
-The table counts entries, and a fault that several ops share has an entry in each.
+For a bug's smallest input and a script that needs only its framework, run
+`opconform run --op OP --target FRAMEWORK` and open the report. A mode or a device is named where the
+eager call on the CPU is free of the bug. Special values are NaN, infinities, -0.0, huge and tiny numbers
+and empty arrays, in the input or in the result that is due. The table counts entries, and a fault that
+several ops share has an entry in each.
 """
 
 
@@ -65,14 +67,18 @@ def severity_of(entry: Entry) -> str:
     return VALUES if entry.aspect == "value" else GRADIENTS
 
 
+def _name(entry: Entry) -> str:
+    variant = ", ".join([*[entry.device] * (entry.device != "cpu"), *entry.modes])
+    return ("any op" if entry.any_op else f"`{entry.op}`") + f" ({variant})" * bool(variant)
+
+
 def _ops(entries: Iterable[Entry]) -> str:
-    return ", ".join(sorted({"any op" if entry.any_op else f"`{entry.op}`" for entry in entries}))
+    return ", ".join(sorted(set(map(_name, entries))))
 
 
 def _description(entry: Entry) -> str:
-    scope = [*[entry.device] * (entry.device != "cpu"), *entry.modes, *filter(None, [entry.versions])]
-    text = escaped(f"({', '.join(scope)}) " * bool(scope) + entry.note, _LONGEST_NOTE)
-    return text + f" [Issue](<{entry.link}>)" * bool(entry.link)
+    text = entry.note.replace("`", "") + f" Versions {entry.versions}." * bool(entry.versions)
+    return escaped(text, len(text)) + f" [Issue](<{entry.link}>)" * bool(entry.link)
 
 
 def _described(framework: str, entries: Sequence[Entry]) -> list[str]:
@@ -81,7 +87,13 @@ def _described(framework: str, entries: Sequence[Entry]) -> list[str]:
     for entry in entries:
         causes[_description(entry)].append(entry)
     lines = sorted(f"- {_ops(same)}: {description}" for description, same in causes.items())
-    return [f"<details><summary>{framework}: {plural(len(lines), 'bug')}</summary>", "", *lines, "", "</details>"]
+    return [
+        f"<details><summary>{framework}: {plural(len(lines), 'bug')}</summary>",
+        "",
+        *lines,
+        "",
+        "</details>",
+    ]
 
 
 def _counts(listed: dict[str, dict[str, list[Entry]]], names: Sequence[str]) -> list[str]:
