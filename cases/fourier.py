@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from opconform.cases import _fourier_accuracy as accuracy
 from opconform.cases.kit import ALL, FLOATS, Args, Draw, Exact, Op, Ulps, op
 from opconform.cases.kit.values import FLOAT_KINDS
@@ -110,6 +112,7 @@ _SHIFT: dict[str, Any] = dict(
     dtypes=ALL,
     options=dict(axes=["all", "one", "some"]),
     rejects={"the axis is too high": lambda x, axes: dict(axes=x.ndim)},
+    triggers={"one axis is shifted": lambda x, axes: (x.ndim if axes is None else np.size(axes)) == 1},
 )
 fftshift = op(reference.fftshift, Exact(), **_SHIFT)(_shifted)
 ifftshift = op(reference.ifftshift, Exact(), **_SHIFT)(_shifted)

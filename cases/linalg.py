@@ -3,6 +3,7 @@
 import numpy as np
 
 from opconform.cases import _linalg_inverse as inverse
+from opconform.cases import _linalg_matrices as matrices
 from opconform.cases._linalg_factors import SIZES, factor, product_lengths, product_triggers
 from opconform.cases.kit import NUMBERS, Accumulating, Args, Draw, bad_length, bad_type, op
 from opconform.reference import linalg as reference
@@ -121,29 +122,19 @@ def linear(d: Draw, rank: int, biased: bool, size: str) -> Args:
     return dict(x=x, weight=weight, bias=factor(d, (outputs,)) if biased else None)
 
 
-def _zero_row(x: Array) -> Args:
-    singular = x.copy()
-    singular.reshape(-1, x.shape[-1])[-1] = 0
-    return dict(x=singular)
-
-
 @op(
     reference.inv,
     inverse.Inverse(),
     dtypes=("float32", "float64", "float16"),
     options=dict(structure=inverse.STRUCTURES, batch_rank=[0, 1, 2]),
-    # Rows of one value would make the matrix singular or leave nothing to check.
-    without=("nan rows", "+inf rows", "-inf rows", "zero rows"),
+    without=matrices.WHOLE_ROWS,
     longdouble=False,
-    undefined=inverse.not_finite,
+    undefined=matrices.spoilt,
     accepts=inverse.has_small_residual,
     valid=inverse.far_from_singular,
     triggers={"a singular value is below 1e-6": inverse.has_small_singular_value},
-    rejects={
-        "the matrix is not square": lambda x: dict(x=np.concatenate([x, x[..., :1]], -1)),
-        "the matrix has a row of zeros": _zero_row,
-    },
+    rejects=matrices.not_square("x") | matrices.row_of_zeros("x"),
 )
 def inv(d: Draw, structure: str, batch_rank: int) -> Args:
     *batch, n = d.dims(batch_rank + 1, most=[*[40] * batch_rank, 70 if batch_rank == 0 else 20])
-    return dict(x=inverse.invertible(d, (*batch, n, n), structure))
+    return dict(x=matrices.structured(d, (*batch, n, n), structure))

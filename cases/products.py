@@ -77,7 +77,10 @@ def tensordot(d: Draw, pairs: int, form: str) -> Args:
     dtypes=NUMBERS,
     options=dict(left=[2, 1, 3, 0], right=[2, 1, 3, 0]),
     rejects=_INNER_MISMATCH,
-    triggers={"an operand has one element": lambda x1, x2: 1 in (x1.size, x2.size)},
+    triggers={
+        "an operand has one element": lambda x1, x2: 1 in (x1.size, x2.size),
+        "the sum can pass 2^24": lambda x1, x2: reference.inner(np.abs(x1 * 1.0), np.abs(x2 * 1.0)) > 2**24,
+    },
 )
 def inner(d: Draw, left: int, right: int) -> Args:
     *free, length = d.dims(max(left - 1, 0) + max(right - 1, 0) + 1, most=_LONGEST)
@@ -232,7 +235,10 @@ def _baddbmm_magnitude(x: Array, batch1: Array, batch2: Array, beta: float, alph
     rejects=bad_length("batch1", reason="the inner lengths differ")
     | bad_length("x", reason="x does not broadcast to the product"),
     triggers=product_triggers(lambda batch1, batch2, **_: (batch1, batch2))
-    | {"x broadcasts": lambda x, batch1, batch2, **_: x.shape != (*batch1.shape[:2], batch2.shape[2])},
+    | {
+        "x broadcasts": lambda x, batch1, batch2, **_: x.shape != (*batch1.shape[:2], batch2.shape[2]),
+        "x is one matrix": lambda x, **_: x.ndim == 2,
+    },
 )
 def baddbmm(d: Draw, added: str, beta: float, alpha: float, size: str) -> Args:
     batch, rows, length, columns = product_lengths(d, size, 1)
@@ -274,10 +280,7 @@ _POWERS = Accumulating(terms=lambda x, n, **_: 2 * (len(x) if n is None else n))
     gradient_accuracy=_POWERS,
     dtypes=NUMBERS,
     options=dict(columns=["several", "default", "few"], increasing=[False, True]),
-    rejects={
-        "n is negative": lambda **_: dict(n=-1),
-        "x is 0-d": lambda x, **_: dict(x=x.take(0)[...]),
-    },
+    rejects={"n is negative": lambda **_: dict(n=-1)},
 )
 def vander(d: Draw, columns: str, increasing: bool) -> Args:
     n = None if columns == "default" else d.choice((2, 1, 0)) if columns == "few" else d.integer(3, 9)

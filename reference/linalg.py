@@ -2,13 +2,10 @@
 
 import numpy as np
 
+from opconform.reference._matrices import finite, transposed, unless_spoilt
 from opconform.reference.base import Array, convention, gradient_of
 
 _int8 = convention("int8", kept="int8 products have that dtype", int32="int8 products accumulate in int32")
-
-
-def _transposed(matrices: Array) -> Array:
-    return np.swapaxes(matrices, -1, -2)
 
 
 @_int8
@@ -28,7 +25,7 @@ def _matmul_gradient(grad: Array, x1: Array, x2: Array, *, int8: str = "kept") -
         return by_x1, by_x2[..., 0]
     if x1.ndim == 1:
         grad, x1 = np.expand_dims(grad, -2), x1[None]
-    return grad @ _transposed(x2), _transposed(x1) @ grad
+    return grad @ transposed(x2), transposed(x1) @ grad
 
 
 def dot(x1: Array, x2: Array) -> Array:
@@ -78,11 +75,10 @@ def _(grad: Array, x: Array, weight: Array, bias: Array | None = None) -> tuple[
 
 def inv(x: Array) -> Array:
     """The inverse of each matrix in the last two axes. It is NaN for a matrix that is not finite."""
-    finite = np.isfinite(x).all((-2, -1), keepdims=True)
-    return np.where(finite, np.linalg.inv(np.where(finite, x, np.eye(*x.shape[-2:]))), np.nan)
+    return unless_spoilt(np.linalg.inv(finite(x)), x)
 
 
 @gradient_of(inv)
 def _(grad: Array, x: Array) -> Array:
-    inverse = _transposed(inv(x))
+    inverse = transposed(inv(x))
     return -inverse @ grad @ inverse

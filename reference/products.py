@@ -195,7 +195,7 @@ def _exponents(x: Array, n: int | None, increasing: bool) -> Array:
 
 @_integers
 def vander(x: Array, *, n: int | None = None, increasing: bool = False, integers: str = "int64") -> Array:
-    """The Vandermonde matrix, whose columns are the powers of x from n - 1 down to 0. n defaults to len(x)."""
+    """The Vandermonde matrix: a column for each power of x from n - 1 down to 0. n defaults to len(x)."""
     x = _widened(x, integers)
     return x[:, None] ** _exponents(x, n, increasing)
 

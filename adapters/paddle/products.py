@@ -1,6 +1,6 @@
 import paddle
 
-from .. import INTEGERS, bind, follows, unsupported
+from .. import INTEGERS, bind, follows, returns, unsupported
 from ._kernels import needs_kernels
 
 bind(
@@ -23,7 +23,7 @@ needs_kernels(
     tensordot="matmul",
     inner="matmul",
     outer="multiply",
-    vecdot="multiply",
+    vecdot="conj multiply",
     cross="cross",
     kron="kron",
     trace="trace",
@@ -46,3 +46,4 @@ unsupported(
 )
 follows("trace", integers="kept", source="paddle.trace: the output data type is the same as the input's")
 follows("vander", integers="kept", source="paddle.vander allocates its result with the input's dtype")
+returns("vecdot", int32="int64", source="it ends in paddle.sum, whose docs give int64 for int32")

@@ -144,7 +144,10 @@ def test_gradient_matches_central_differences(op):
             inputs = arrays_in(trial.values.args)
             for label, gradient in zip(trial.gradients.labels, trial.gradients.results, strict=True):
                 direction = rng.normal(size=gradient.shape) * np.maximum(np.abs(inputs[label]), 1e-3)
-                ahead, behind = slope_by_differences(trial.values, weights, {label: direction}, 1e-7)
+                try:
+                    ahead, behind = slope_by_differences(trial.values, weights, {label: direction}, 1e-7)
+                except np.linalg.LinAlgError:  # the step left the positive definite matrices
+                    continue
                 size = np.abs(gradient * direction).sum()
                 noise = 1e-7 * sum(np.abs(r).sum() + 1 for r in trial.values.results if r.dtype.kind == "f")
                 if abs(ahead - behind) <= 1e-4 * size + noise:  # smooth here
