@@ -61,7 +61,7 @@ def is_lu(actual: Any, eps: float, x: Array) -> Array:
 def svd_separation(x: Array, **_: Any) -> tuple[Array, Array]:
     """The norm, and the least change of the matrix that can turn its vectors by a right angle."""
     values = singular_values(x)[..., None]
-    return largest(values), -np.diff(values, axis=-2, append=0).max(-2, keepdims=True, initial=-np.inf)
+    return largest(values), np.abs(np.diff(values, axis=-2, append=0)).min(-2, keepdims=True, initial=np.inf)
 
 
 def eigh_separation(x: Array, upper: bool) -> tuple[Array, Array]:

@@ -1,12 +1,14 @@
 """Stacks of matrices with a chosen structure, and what sets one apart from another."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from opconform.cases.kit import Args, Draw
-from opconform.cases.kit.dtypes import FORMAT
+from opconform.cases.kit.case import arrays_in
+from opconform.cases.kit.dtypes import FORMAT, Format
 from opconform.cases.kit.values import Shape
 from opconform.reference._matrices import finite, not_finite, singular_values, transposed
 from opconform.reference.base import Array
@@ -84,9 +86,9 @@ def structured(
     return d.cast(np.where(np.isfinite(drawn), then(matrices / largest(matrices) * in_range), drawn))
 
 
-def least_eps(x: Array) -> float:
+def least_format(x: Array) -> Format:
     """That of float32 if it holds `x`. Predicates get widened arrays, and do not know the case's dtype."""
-    return FORMAT["float32" if np.array_equal(x.astype(np.float32), x, True) else "float64"].eps
+    return FORMAT["float32" if np.array_equal(x.astype(np.float32), x, True) else "float64"]
 
 
 def condition(x: Array) -> Array:
@@ -97,7 +99,7 @@ def condition(x: Array) -> Array:
 
 
 def far_from_singular(x: Array) -> bool:
-    return bool((condition(x) * least_eps(x) < 0.002).all())
+    return bool((condition(x) * least_format(x).eps < 0.002).all())
 
 
 def is_symmetric(x: Array) -> bool:
@@ -109,7 +111,7 @@ def spoilt(x: Array, core: int = 2) -> Array:
     return not_finite(x).reshape(x.shape[:-2] + (1,) * core)
 
 
-def has_close_singular_values(x: Array) -> bool:
+def _has_close_singular_values(x: Array) -> bool:
     values = singular_values(x)
     return bool((-np.diff(values, append=0) <= 0.03 * values[..., :1]).any())
 
@@ -131,8 +133,25 @@ def row_of_zeros(name: str) -> dict[str, Callable[..., Args | None]]:
 
 
 VECTOR = {"x is a vector": lambda x, **_: dict(x=x.ravel())}
-FORMS = {
-    "the matrix is tall": lambda x, **_: x.shape[-2] > x.shape[-1],
-    "the matrix is wide": lambda x, **_: x.shape[-2] < x.shape[-1],
-    "two singular values are close, or one is close to 0": lambda x, **_: has_close_singular_values(x),
-}
+
+
+def _is_far_from_unit_scale(x: Array) -> bool:
+    """The sixth power of a matrix's largest element leaves the range."""
+    sizes, reach = largest(x), least_format(x).max ** (1 / 6)
+    return bool(((sizes > reach) | ((sizes > 0) & (sizes < 1 / reach))).any())
+
+
+def matrix_triggers(stack: Callable[..., Array] = lambda x, **_: x) -> dict[str, Callable[..., Any]]:
+    """`stack(**args)` gives the op's matrices."""
+    tests: dict[str, Callable[[Array], Any]] = {
+        "there are several matrices": lambda x: math.prod(x.shape[:-2]) > 1,
+        "the matrix is wide": lambda x: x.shape[-2] < x.shape[-1],
+        "the matrix is one row or column": lambda x: min(x.shape[-2:]) <= 1,
+        "the condition number is above 30": lambda x: (condition(x) > 30).any(),
+        "two singular values are close, or one is close to 0": _has_close_singular_values,
+    }
+    return {words: lambda test=test, **args: test(stack(**args)) for words, test in tests.items()} | {
+        "an operand is far from unit scale": lambda **args: any(
+            map(_is_far_from_unit_scale, [stack(**args), *list(arrays_in(args).values())[1:]])
+        )
+    }

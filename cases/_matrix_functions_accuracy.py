@@ -46,7 +46,7 @@ def lead(candidates: Array, ord: Any) -> Array:
     """How far the largest of some descending numbers, or for a negative order the least, is from the next."""
     if candidates.shape[-1] < 2:
         return np.full(candidates.shape[:-1], np.inf)
-    return -np.diff(candidates)[..., 0 if ord > 0 else -1]
+    return np.abs(np.diff(candidates))[..., 0 if ord > 0 else -1]
 
 
 class MatrixNorm(Accuracy):

@@ -9,7 +9,7 @@ from opconform.cases import _linalg_matrices as matrices
 from opconform.cases._decompositions_accuracy import Factors
 from opconform.cases._decompositions_answers import ROTATION_ULPS
 from opconform.cases._linalg_accuracy import SVD_ULPS, Normwise
-from opconform.cases._linalg_matrices import LAPACK, spoilt, stack_shape, structured
+from opconform.cases._linalg_matrices import LAPACK, matrix_triggers, spoilt, stack_shape, structured
 from opconform.cases.kit import Args, Draw, op
 from opconform.reference import decompositions as reference
 from opconform.reference._matrices import mirrored, triangle
@@ -54,7 +54,7 @@ def cholesky(d: Draw, structure: str, batch_rank: int, upper: bool) -> Args:
     accepts=answers.is_qr,
     accepts_gradient=answers.is_qr_gradient,
     rejects=matrices.VECTOR | {"the mode is unknown": lambda **_: dict(mode="half")},
-    triggers=matrices.FORMS,
+    triggers=matrix_triggers(),
 )
 def qr(d: Draw, structure: str, form: str, mode: str) -> Args:
     return dict(x=_matrices(d, structure, form), mode=mode)
@@ -65,7 +65,7 @@ def _pivots_may_change(x: Array) -> Array:
     k = min(x.shape[-2:])
     doubt = (
         100
-        * matrices.least_eps(x)
+        * matrices.least_format(x).eps
         * matrices.largest(x)
         / np.abs(np.diagonal(upper, 0, -2, -1))[..., None, :]
     )
@@ -82,7 +82,7 @@ def _pivots_may_change(x: Array) -> Array:
     undefined_gradient=_pivots_may_change,
     accepts=answers.is_lu,
     rejects=matrices.VECTOR,
-    triggers=matrices.FORMS,
+    triggers=matrix_triggers(),
 )
 def lu(d: Draw, structure: str, form: str) -> Args:
     return dict(x=_matrices(d, structure, form))
@@ -107,7 +107,7 @@ _SVD = Factors(SVD_ULPS, answers.svd_separation)
     accepts=answers.is_svd,
     accepts_gradient=answers.is_svd_gradient,
     rejects=matrices.VECTOR,
-    triggers=matrices.FORMS,
+    triggers=matrix_triggers(),
 )
 def svd(d: Draw, structure: str, form: str, full_matrices: bool) -> Args:
     return dict(x=_matrices(d, structure, form), full_matrices=full_matrices)
@@ -120,7 +120,7 @@ def svd(d: Draw, structure: str, form: str, full_matrices: bool) -> Args:
     options=dict(structure=_STRUCTURES, form=_FORMS),
     undefined=lambda x: spoilt(x, 1),
     rejects=matrices.VECTOR,
-    triggers=matrices.FORMS,
+    triggers=matrix_triggers(),
 )
 def svdvals(d: Draw, structure: str, form: str) -> Args:
     return dict(x=_matrices(d, structure, form))
@@ -138,6 +138,7 @@ _SYMMETRIC: dict[str, Any] = dict(
     options=dict(structure=_STRUCTURES, upper=[False, True], other=["mirrored", "unrelated"]),
     surrogate_gradient=lambda **_: True,
     rejects=_SQUARE,
+    triggers=matrix_triggers(lambda x, upper: mirrored(x, upper)),
 )
 eigh = op(
     reference.eigh,

@@ -13,13 +13,13 @@ from opconform.cases._linalg_matrices import (
     LAPACK,
     far_from_singular,
     largest,
+    matrix_triggers,
     spoilt,
     stack_shape,
     structured,
 )
 from opconform.cases._matrix_functions_accuracy import SPECTRAL
 from opconform.cases.kit import FLOATS, Args, Draw, Exact, op
-from opconform.cases.kit.dtypes import FORMAT
 from opconform.reference import matrix_functions as reference
 from opconform.reference._matrices import finite, singular_values, transposed
 from opconform.reference.base import Array
@@ -35,7 +35,7 @@ def _has_line_of_zeros(x: Array) -> Array:
 
 def _determinant_leaves_range(x: Array) -> bool:
     """In float32, or if that cannot hold x, in float64. Partial products count too."""
-    limits = next(each for each in FORMAT.values() if each.eps == matrices.least_eps(x))
+    limits = matrices.least_format(x)
     logarithms = np.log(singular_values(finite(x)) + limits.eps * largest(x)[..., 0])
     above, below = np.fmax(logarithms + 1, 0).sum(-1), np.fmin(logarithms - 1, 0).sum(-1)
     return bool(((above > math.log(limits.max)) | (below < math.log(limits.tiny))).any())
@@ -58,6 +58,7 @@ _DETERMINANT: dict[str, Any] = dict(
     undefined=lambda x: spoilt(x, 0),
     rejects=_SQUARE,
     triggers={
+        "a determinant is below 0.001 in size": lambda x: (np.abs(reference.det(x)) < 0.001).any(),
         "a matrix is singular": lambda x: _has_line_of_zeros(x).any(),
         "a determinant comes near the end of the range": _determinant_leaves_range,
     },
@@ -88,6 +89,7 @@ def _power_of_norm(x: Array, n: int, exponent: int) -> Array:
     undefined=lambda x, n: spoilt(x),
     valid=lambda x, n: n >= 0 or far_from_singular(x),
     rejects=_SQUARE,
+    triggers=matrix_triggers(),
 )
 def matrix_power(d: Draw, n: str, batch_rank: int) -> Args:
     shape = stack_shape(d, batch_rank)
@@ -112,7 +114,10 @@ def _one_norm(x: Array) -> Array:
     undefined=spoilt,
     valid=lambda x: (_one_norm(finite(x)) <= 2 * _LARGEST_EXPONENT).all(),
     rejects=_SQUARE,
-    triggers={"the 1-norm is above 3": lambda x: (_one_norm(x) > 3).any()},
+    triggers={
+        "the 1-norm is above 3": lambda x: (_one_norm(x) > 3).any(),
+        "the 1-norm is next to 0": lambda x: (_one_norm(x) < 100 * matrices.least_format(x).tiny).any(),
+    },
 )
 def matrix_exp(d: Draw, structure: str, batch_rank: int) -> Args:
     *batch, _, n = stack_shape(d, batch_rank)
@@ -149,12 +154,7 @@ def _spoilt_spectrum(x: Array, ord: Any, axis: tuple[int, int], keepdims: bool) 
         "the order is 3": lambda **_: dict(ord=3),
         "the axes are the same": lambda axis, **_: dict(axis=(axis[0], axis[0])),
     },
-    triggers={
-        "the order is spectral": lambda ord, **_: ord in SPECTRAL,
-        "two singular values are close, or one is close to 0": lambda **args: (
-            matrices.has_close_singular_values(_as_stack(**args))
-        ),
-    },
+    triggers=matrix_triggers(_as_stack) | {"the order is spectral": lambda ord, **_: ord in SPECTRAL},
 )
 def matrix_norm(d: Draw, ord: Any, last_axes: bool, keepdims: bool) -> Args:
     named, axis = isinstance(ord, str), (-2, -1)
@@ -171,7 +171,7 @@ def _near_a_kink(x: Array, p: Any) -> Any:
     """The norms of order 1 and inf have one where two sums tie, and where an element is 0."""
     if p in ("fro", *SPECTRAL):
         return False
-    near, relative = np.False_, 30 * matrices.least_eps(x)
+    near, relative = np.False_, 30 * matrices.least_format(x).eps
     for each, doubt in ((finite(x), relative), (inv(finite(x)), relative * matrices.condition(x))):
         margin = accuracy.lead(accuracy.line_sums(each, p), p)[..., None, None] / x.shape[-1]
         near = near | (np.fmin(margin, np.abs(each).min((-2, -1), keepdims=True)) <= doubt * largest(each))
@@ -192,7 +192,7 @@ def _condition_gradient_terms(grad: Array, x: Array, p: Any) -> Array:
     undefined_gradient=_near_a_kink,
     valid=lambda x, p: 0 not in x.shape[-2:] and far_from_singular(x),
     rejects=matrices.VECTOR | {"the order is 3": lambda **_: dict(p=3)},
-    triggers=matrices.FORMS | {"the order is spectral": lambda p, **_: p in SPECTRAL},
+    triggers=matrix_triggers() | {"the order is spectral": lambda p, **_: p in SPECTRAL},
 )
 def cond(d: Draw, p: Any, batch_rank: int) -> Args:
     shape = stack_shape(d, batch_rank, d.choice(("square", "tall", "wide")) if p == 2 else "square", least=1)
@@ -203,7 +203,7 @@ def cond(d: Draw, p: Any, batch_rank: int) -> Args:
 def _rank_is_in_doubt(x: Array, atol: float | None, rtol: float | None, hermitian: bool) -> Array:
     """A singular value is within rounding of the threshold. The default one is at that very level."""
     values, longer = singular_values(x), max(x.shape[-2:])
-    top, eps = values[..., :1], matrices.least_eps(x)
+    top, eps = values[..., :1], matrices.least_format(x).eps
     if atol or rtol:
         near = np.abs(values - reference._rank_threshold(x, top, atol, rtol)) < SVD_ULPS * eps * top
     else:

@@ -56,6 +56,7 @@ def einsum(d: Draw, count: int, feature: str, explicit: bool) -> Args:
             dict(x1=_longer_first([x1])[0]) if axes == 1 and x1.shape[-1] > 1 else None
         )
     },
+    triggers={"an axis is negative": lambda axes, **_: np.min(axes, initial=0) < 0},
 )
 def tensordot(d: Draw, pairs: int, form: str) -> Args:
     left, right = d.choice((1, 2, 0)), d.choice((1, 0, 2))
@@ -102,12 +103,16 @@ def _beside(d: Draw, shape: tuple[int, ...], axis: int, broadcast: bool) -> tupl
     )
 
 
+def _axis_beyond_both(x1: Array, x2: Array, axis: int) -> Args:
+    return dict(axis=max(x1.ndim, x2.ndim))
+
+
 @op(
     reference.vecdot,
     Accumulating(),
     dtypes=NUMBERS,
     options=dict(shapes=["equal", "broadcast", "lower rank"]),
-    rejects=bad_axis() | bad_length("x1"),
+    rejects=bad_length("x1") | {"the axis is too high": _axis_beyond_both},
 )
 def vecdot(d: Draw, shapes: str) -> Args:
     shape = d.shape(1)

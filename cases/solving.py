@@ -12,6 +12,7 @@ from opconform.cases._linalg_matrices import (
     LAPACK,
     far_from_singular,
     largest,
+    matrix_triggers,
     spoilt,
     stack_shape,
     structured,
@@ -44,6 +45,12 @@ def _either_spoilt(a: Array, b: Array, **_: Any) -> Array:
     return spoilt(a, 1) | ~np.isfinite(b).all() if b.ndim == 1 else spoilt(a) | spoilt(b)
 
 
+def _nothing_to_spoil(b: Array, **args: Any) -> bool:
+    """An empty result cannot show which gradients a NaN reaches."""
+    arrays = b, next(iter(args.values()))
+    return not all(each.size for each in arrays) and not all(np.isfinite(each).all() for each in arrays)
+
+
 def _eliminating(solve: Callable[..., Array], power: int = 1) -> Normwise:
     """Substitution sums products of the matrix and the solution."""
 
@@ -66,7 +73,8 @@ def _batches_differ(b: Array, **args: Any) -> bool:
     return next(iter(args.values())).shape[:-2] != b.shape[:-2]
 
 
-_BROADCASTS = {"the batch shapes differ": _batches_differ}
+_OF_FIRST = matrix_triggers(lambda **args: next(iter(args.values())))
+_SYSTEM_TRIGGERS = _OF_FIRST | {"the batch shapes differ": _batches_differ}
 
 
 @op(
@@ -77,9 +85,10 @@ _BROADCASTS = {"the batch shapes differ": _batches_differ}
         structure=[*_CONDITIONS, "needs pivoting"], batches=_BATCHES, side=["left", "right", "vector"]
     ),
     undefined=_either_spoilt,
+    undefined_gradient=_nothing_to_spoil,
     valid=lambda a, **_: far_from_singular(a),
     rejects=matrices.not_square("a") | matrices.row_of_zeros("a") | _MISMATCH,
-    triggers=_BROADCASTS | {"b is a vector": lambda b, **_: b.ndim == 1},
+    triggers=_SYSTEM_TRIGGERS | {"b is a vector": lambda b, **_: b.ndim == 1},
 )
 def solve(d: Draw, structure: str, batches: str, side: str) -> Args:
     first, second = _shapes(d, batches, left=side != "right")
@@ -104,9 +113,10 @@ def _read(a: Array, upper: bool, unit_diagonal: bool, **_: Any) -> Array:
         structure=_CONDITIONS, batches=_BATCHES, upper=[True, False], left=[True, False], unit=[False, True]
     ),
     undefined=lambda b, **args: _either_spoilt(_read(**args), b),
+    undefined_gradient=_nothing_to_spoil,
     valid=lambda **args: far_from_singular(_read(**args)),
     rejects=matrices.not_square("a") | _MISMATCH,
-    triggers=_BROADCASTS,
+    triggers=_SYSTEM_TRIGGERS,
 )
 def solve_triangular(d: Draw, structure: str, batches: str, upper: bool, left: bool, unit: bool) -> Args:
     def among_unread_values(definite: Array) -> Array:
@@ -131,7 +141,7 @@ def _cholesky_factor(d: Draw, shape: Shape, structure: str, upper: bool) -> Arra
 
 
 def _is_factor(factor: Array, upper: bool, **_: Any) -> bool:
-    sound = matrices.condition(factor) ** 2 * matrices.least_eps(factor) < 0.002
+    sound = matrices.condition(factor) ** 2 * matrices.least_format(factor).eps < 0.002
     return bool(sound.all()) and not triangle(factor, not upper, strict=True).any()
 
 
@@ -147,10 +157,11 @@ def zeros_beside_the_factor(actual: Any, grad: Any, eps: float, factor: Array, u
     **LAPACK,
     options=dict(structure=_CONDITIONS, batches=_BATCHES, upper=[False, True]),
     undefined=lambda factor, b, **_: _either_spoilt(factor, b),
+    undefined_gradient=_nothing_to_spoil,
     accepts_gradient=zeros_beside_the_factor,
     valid=_is_factor,
     rejects=matrices.not_square("factor") | _MISMATCH,
-    triggers=_BROADCASTS,
+    triggers=_SYSTEM_TRIGGERS,
 )
 def cholesky_solve(d: Draw, structure: str, batches: str, upper: bool) -> Args:
     first, second = _shapes(d, batches)
@@ -172,6 +183,7 @@ def cholesky_solve(d: Draw, structure: str, batches: str, upper: bool) -> Args:
     accepts_gradient=zeros_beside_the_factor,
     valid=_is_factor,
     rejects=matrices.not_square("factor"),
+    triggers=_OF_FIRST,
 )
 def cholesky_inverse(d: Draw, structure: str, batch_rank: int, upper: bool) -> Args:
     return dict(factor=_cholesky_factor(d, stack_shape(d, batch_rank), structure, upper), upper=upper)
@@ -196,7 +208,7 @@ def _rank_is_clear(x: Array, rtol: float | None) -> bool:
 def _truncates(x: Array, rtol: float | None) -> Array:
     """Whether singular values are dropped that are more than rounding errors."""
     values = _relative_singular_values(x)
-    return ((values > 2 * matrices.least_eps(x)) & (values < (rtol or 0))).any(-1)[..., None, None]
+    return ((values > 2 * matrices.least_format(x).eps) & (values < (rtol or 0))).any(-1)[..., None, None]
 
 
 def _is_deficient(x: Array, rtol: float | None) -> bool:
@@ -215,7 +227,7 @@ def _is_deficient(x: Array, rtol: float | None) -> bool:
     undefined_gradient=lambda x, rtol, **_: _truncates(x, rtol),
     valid=lambda x, rtol, hermitian: _rank_is_clear(x, rtol) and (not hermitian or matrices.is_symmetric(x)),
     rejects=matrices.VECTOR,
-    triggers=matrices.FORMS,
+    triggers=matrix_triggers(),
 )
 def pinv(d: Draw, structure: str, form: str) -> Args:
     hermitian = form == "symmetric"
@@ -245,12 +257,10 @@ def _least_squares_terms(a: Array, b: Array, rtol: float | None, **_: Any) -> Ar
         driver=[None, "gels", "gelsd", "gelss"],
     ),
     undefined=_either_spoilt,
+    undefined_gradient=_nothing_to_spoil,
     valid=_is_well_posed,
     rejects=_MISMATCH,
-    triggers={
-        "the matrix is wide": lambda a, **_: a.shape[-2] < a.shape[-1],
-        "the matrix has less than full rank": lambda a, rtol, **_: _is_deficient(a, rtol),
-    },
+    triggers=_OF_FIRST | {"the matrix has less than full rank": lambda a, rtol, **_: _is_deficient(a, rtol)},
 )
 def lstsq(d: Draw, structure: str, form: str, driver: str | None) -> Args:
     if structure == "low rank" and driver == "gels":

@@ -2,8 +2,15 @@
 
 import numpy as np
 
-from opconform.reference._matrices import finite, not_finite, require_square, transposed, triangle
-from opconform.reference.base import Array, gradient_of
+from opconform.reference._matrices import (
+    finite,
+    not_finite,
+    require_square,
+    symmetric_part,
+    transposed,
+    triangle,
+)
+from opconform.reference.base import Array, convention, gradient_of
 from opconform.reference.linalg import inv
 
 
@@ -84,24 +91,40 @@ def _(grad: Array, factor: Array, *, upper: bool = False) -> Array:
     return _cholesky_solve_gradient(grad, factor, np.eye(factor.shape[-1]), upper=upper)[0]
 
 
-def pinv(x: Array, *, rtol: float | None = None, hermitian: bool = False) -> Array:
+def _pseudo_inverse(x: Array, rtol: float | None) -> tuple[Array, Array, Array]:
+    """Also the projections onto what the kept columns, and the kept rows, do not span."""
+    left, values, right = np.linalg.svd(finite(x))
+    k = values.shape[-1]
+    kept = values > (rtol or 1e-15) * values[..., :1]
+    reciprocals = kept / np.where(kept, values, 1)
+    inverse = transposed(left[..., :k] * reciprocals[..., None, :] @ right[..., :k, :])
+    rank = kept.sum(-1)[..., None, None]
+    left, right = (each * (np.arange(each.shape[-1]) >= rank) for each in (left, transposed(right)))
+    return np.where(not_finite(x), np.nan, inverse), left @ transposed(left), right @ transposed(right)
+
+
+@convention(
+    "slope",
+    general="`hermitian` leaves the gradient as it is",
+    symmetric="`hermitian` makes the gradient symmetric",
+)
+def pinv(x: Array, *, rtol: float | None = None, hermitian: bool = False, slope: str = "general") -> Array:
     """The Moore-Penrose inverse, in which singular values up to `rtol` times the largest count as zero.
 
     The default `rtol` is at the level of rounding. `hermitian` promises that x is symmetric.
     """
-    left, values, right = np.linalg.svd(finite(x), full_matrices=False)
-    kept = values > (rtol or 1e-15) * values[..., :1]
-    reciprocals = kept / np.where(kept, values, 1)
-    return np.where(not_finite(x), np.nan, transposed(left * reciprocals[..., None, :] @ right))
+    return _pseudo_inverse(symmetric_part(x) if hermitian and slope == "symmetric" else x, rtol)[0]
 
 
 @gradient_of(pinv)
-def _pinv_gradient(grad: Array, x: Array, *, rtol: float | None = None, hermitian: bool = False) -> Array:
+def _(
+    grad: Array, x: Array, *, rtol: float | None = None, hermitian: bool = False, slope: str = "general"
+) -> Array:
     """Golub and Pereyra's formula, which holds while the rank stays the same."""
-    inverse = pinv(x, rtol=rtol)
+    inverse, beside_columns, beside_rows = _pseudo_inverse(x, rtol)
     turned, back = transposed(inverse), transposed(grad)
-    beside_columns, beside_rows = back - x @ inverse @ back, back - back @ (inverse @ x)
-    return beside_columns @ inverse @ turned + turned @ (inverse @ beside_rows) - turned @ grad @ turned
+    total = beside_columns @ back @ inverse @ turned + turned @ (inverse @ back @ beside_rows - grad @ turned)
+    return symmetric_part(total) if hermitian and slope == "symmetric" else total
 
 
 def lstsq(a: Array, b: Array, *, rtol: float | None = None, driver: str | None = None) -> Array:
@@ -116,4 +139,8 @@ def lstsq(a: Array, b: Array, *, rtol: float | None = None, driver: str | None =
 def _(
     grad: Array, a: Array, b: Array, *, rtol: float | None = None, driver: str | None = None
 ) -> tuple[Array, Array]:
-    return _pinv_gradient(grad @ transposed(b), a, rtol=rtol), transposed(pinv(a, rtol=rtol)) @ grad
+    inverse, beside_columns, beside_rows = _pseudo_inverse(a, rtol)
+    solution, by_b = inverse @ b, transposed(inverse) @ grad
+    by_residual = beside_columns @ b @ transposed(inverse @ by_b)
+    by_length = transposed(inverse) @ solution @ transposed(beside_rows @ grad)
+    return by_residual + by_length - by_b @ transposed(solution), by_b

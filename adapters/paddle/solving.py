@@ -1,6 +1,6 @@
 import paddle
 
-from .. import bind, unsupported
+from .. import bind, follows, unsupported
 from . import VERSION
 
 bind(
@@ -27,6 +27,7 @@ unsupported(
     reason="paddle.linalg.cholesky_inverse takes one matrix",
 )
 unsupported("lstsq", aspect="gradient", reason="Paddle has no backward pass for lstsq")
+follows("pinv", slope="symmetric", source="with hermitian=True, paddle.linalg.pinv is composed of eigh")
 if not hasattr(paddle.linalg, "cholesky_inverse"):
     unsupported("cholesky_inverse", reason="this version has no paddle.linalg.cholesky_inverse")
 if VERSION < (3, 0):
