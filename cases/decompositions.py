@@ -17,15 +17,15 @@ from opconform.reference.base import Array
 
 _BATCH_RANKS = (0, 1, 2)
 _FORMS = ("tall", "wide", "square")
-_STRUCTURES = ("as drawn", "general", "awkward")
+_STRUCTURES = ("as drawn", "general", "any")
 # Any matrix has these factorisations, so rows of zeros are welcome.
 _ANY_MATRIX = LAPACK | dict(without=("nan rows", "+inf rows", "-inf rows"))
 _SQUARE = matrices.not_square("x") | matrices.VECTOR
 
 
 def _matrices(d: Draw, structure: str, form: str, symmetric: str | None = None) -> Array:
-    if structure == "awkward":
-        structure = d.choice(("ill-conditioned", "low rank", "orthogonal"))
+    if structure == "any":
+        structure = d.choice(("ill-conditioned", "low rank", "orthogonal", "general"))
     return structured(d, stack_shape(d, d.choice(_BATCH_RANKS), form), structure, symmetric=symmetric)
 
 

@@ -208,7 +208,9 @@ def _rank_is_clear(x: Array, rtol: float | None) -> bool:
 def _truncates(x: Array, rtol: float | None) -> Array:
     """Whether singular values are dropped that are more than rounding errors."""
     values = _relative_singular_values(x)
-    return ((values > 2 * matrices.least_format(x).eps) & (values < (rtol or 0))).any(-1)[..., None, None]
+    return np.asarray((values > 2 * matrices.least_format(x).eps) & (values < (rtol or 0)))[..., None, :].any(
+        -1, keepdims=True
+    )
 
 
 def _is_deficient(x: Array, rtol: float | None) -> bool:

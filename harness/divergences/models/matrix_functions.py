@@ -25,5 +25,5 @@ def matrix_norm_with_padded_divisor(
 
 @gradient_of(matrix_norm_with_padded_divisor)
 def _(grad: Array, x: Array, **options: Any) -> Array:
-    norms = reference.matrix_norm(x, **options | dict(keepdims=True))
+    norms = reference.matrix_norm(x, ord=options["ord"], axis=options["axis"], keepdims=True)
     return GRADIENTS[reference.matrix_norm].formula(grad, x, **options) * (norms / (norms + 1e-12))
