@@ -22,13 +22,14 @@ from opconform.cases._losses import (
     signs,
     summed_terms,
 )
-from opconform.cases._model_losses import Rounded
+from opconform.cases._model_losses import MODERATE, Rounded
 from opconform.cases._pointwise_activations import with_knees
-from opconform.cases.kit import Args, Draw, bad_broadcast, op
+from opconform.cases.kit import Args, Draw, bad_broadcast, bad_length, op
 from opconform.reference import embedding_losses as reference
 from opconform.reference._distance_parts import Cosine, length_slopes, lengths
 from opconform.reference._reduction import REDUCTIONS, per_loss, reduced
-from opconform.reference.base import Array
+from opconform.reference.activations import softmax
+from opconform.reference.base import Array, Index
 
 
 def _hinge_terms(x: Array, target: Array, margin: float, reduction: str) -> Array:
@@ -203,3 +204,46 @@ def triplet_margin_loss(d: Draw, near: bool, **keywords: Any) -> Args:
         positive = near_copy(d, anchor, positive)
         negative = near_copy(d, positive, negative)
     return dict(anchor=anchor, positive=positive, negative=negative, **keywords)
+
+
+def _logit_sizes(anchor: Array, positive: Array) -> Array:
+    """For each anchor, the largest sum of magnitudes behind one of its logits."""
+    return 1 + (np.abs(anchor) @ np.abs(positive).T).max(1, keepdims=True)
+
+
+def _npair_gradient_terms(
+    grad: Array, anchor: Array, positive: Array, labels: Index, l2_reg: float
+) -> tuple[Array, ...]:
+    """The error of a logit is the relative error of the probabilities in its row."""
+    probabilities = softmax(anchor @ positive.T)
+    terms = probabilities * _logit_sizes(anchor, positive) + reference._matches(anchor, positive, labels)
+    a, p, each = np.abs(anchor), np.abs(positive), np.abs(grad) / len(anchor)
+    return each * (terms @ p + l2_reg * a), each * (terms.T @ a + l2_reg * p)
+
+
+def _rows_and_width(anchor: Array, **_: Any) -> int:
+    return sum(anchor.shape)
+
+
+@op(
+    reference.npair_loss,
+    AtScale(
+        4,
+        terms=_rows_and_width,
+        magnitude=lambda anchor, positive, **_: _logit_sizes(anchor, positive).mean(),
+    ),
+    gradient_accuracy=AtScale(4, terms=_rows_and_width, magnitude=_npair_gradient_terms),
+    options=dict(l2_reg=[0.002, 0.0, 0.3], classes=[2, 5, 1000]),
+    triggers={
+        "a logit is more than 64 below its row's maximum": lambda anchor, positive, **_: (
+            np.ptp(anchor @ positive.T, 1).max() > 64
+        )
+    },
+    rejects=bad_length("labels"),
+    **MODERATE,
+)
+def npair_loss(d: Draw, l2_reg: float, classes: int) -> Args:
+    shape = d.dims(2, least=1, most=[70, 300])
+    return dict(
+        anchor=d.array(shape), positive=d.array(shape), labels=d.indices(shape[:1], classes), l2_reg=l2_reg
+    )

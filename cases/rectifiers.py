@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from opconform.cases._pointwise_activations import Formula, activation, pointwise_op, with_knees
+from opconform.cases._reductions_answers import subgradient_of_max
 from opconform.cases.kit import NUMBERS, Args, Draw, Exact, Ulps, op
 from opconform.reference import rectifiers as reference
 from opconform.reference.base import Array
@@ -164,3 +165,48 @@ def _at_rounded_threshold(
 def threshold(d: Draw, limit: float, value: float) -> Args:
     limit, value = _as_parameters(d, limit, value)
     return dict(x=with_knees(d, d.array(d.shape()), [limit]), threshold=limit, value=value)
+
+
+@pointwise_op(
+    reference.rrelu,
+    Ulps(2),
+    options=dict(slopes=[(1 / 8, 1 / 3), (0.25, 0.25), (0.0, 0.75)]),
+    kinks=True,
+    rejects={"the limits are the wrong way round": lambda **_: dict(lower=0.5, upper=0.25)},
+)
+def rrelu(d: Draw, slopes: tuple[float, float]) -> Args:
+    return dict(x=d.array(d.shape()), lower=slopes[0], upper=slopes[1])
+
+
+def _shared_within_groups(actual: Any, grad: Array, eps: float, x: Array, size: int, axis: int) -> Array:
+    rows = np.moveaxis(x, axis, -1).shape
+    found, groups = (np.moveaxis(a, axis, -1).reshape(*rows[:-1], -1, size) for a in (actual[0], x))
+    right = subgradient_of_max([found], np.moveaxis(grad, axis, -1), eps, groups, -1)
+    return np.moveaxis(np.broadcast_to(right, groups.shape).reshape(rows), -1, axis)
+
+
+def _of_groups(test: Any) -> Any:
+    return lambda x, size, axis: np.moveaxis(test(reference._in_groups(x, size, axis)), -1, axis)
+
+
+@op(
+    reference.maxout,
+    _SELECTING,
+    options=dict(size=[2, 3, 5], axis=[1, -1, 3]),
+    accepts_gradient=_shared_within_groups,
+    rejects={
+        "the size does not divide the channels": lambda x, axis, **_: (
+            dict(size=x.shape[axis] + 1) if x.size else None
+        )
+    },
+    triggers={
+        "the maximum is tied": _of_groups(
+            lambda groups: (groups == groups.max(-1, keepdims=True)).sum(-1) > 1
+        ),
+        "a group is all below -1e38": _of_groups(lambda groups: groups.max(-1) < -1e38),
+    },
+)
+def maxout(d: Draw, size: int, axis: int) -> Args:
+    shape = list(d.dims(4))
+    shape[axis] *= size
+    return dict(x=d.array(tuple(shape)), size=size, axis=axis)

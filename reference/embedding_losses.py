@@ -4,7 +4,8 @@ import numpy as np
 
 from opconform.reference._distance_parts import Cosine, length_slopes, lengths
 from opconform.reference._reduction import per_loss, reduced, require_same_shape
-from opconform.reference.base import Array, convention, gradient_of
+from opconform.reference.activations import log_softmax, softmax
+from opconform.reference.base import Array, Index, convention, gradient_of
 
 _GUARDS = {"none": 0.0, "single": float(np.float32(1e-12)), "tenfold": 1e-11}
 
@@ -119,3 +120,30 @@ def _(
     push, other_push = np.where(swapped, 0, push), np.where(swapped, other_push, 0)
     # The leading axis holds the two terms of each gradient.
     return np.stack([pull, -push]), np.stack([-pull, -other_push]), np.stack([push, other_push])
+
+
+def _matches(anchor: Array, positive: Array, labels: Index) -> Array:
+    """For each anchor, the distribution that is uniform over the positives with its label."""
+    require_same_shape(anchor, positive)
+    if anchor.ndim != 2 or not anchor.size or labels.shape != anchor.shape[:1]:
+        raise ValueError("expected rows that are not empty, and one label for each")
+    same = (labels[:, None] == labels).astype(anchor.dtype)
+    return same / same.sum(1, keepdims=True)
+
+
+def npair_loss(anchor: Array, positive: Array, labels: Index, *, l2_reg: float = 0.002) -> Array:
+    """The mean cross-entropy of anchor @ positive.T against the pairs with equal labels,
+    plus l2_reg / 4 times the mean of |anchor|^2 + |positive|^2.
+    """
+    entropies = -_matches(anchor, positive, labels) * log_softmax(anchor @ positive.T)
+    return (entropies.sum() + l2_reg / 4 * (anchor**2 + positive**2).sum()) / len(anchor)
+
+
+@gradient_of(npair_loss)
+def _(
+    grad: Array, anchor: Array, positive: Array, labels: Index, *, l2_reg: float = 0.002
+) -> tuple[Array, Array]:
+    excess, each = softmax(anchor @ positive.T) - _matches(anchor, positive, labels), grad / len(anchor)
+    return each * (excess @ positive + l2_reg / 2 * anchor), each * (
+        excess.T @ anchor + l2_reg / 2 * positive
+    )

@@ -100,3 +100,33 @@ def threshold(x: Array, *, threshold: float, value: float) -> Array:
 @gradient_of(threshold)
 def _(grad: Array, x: Array, *, threshold: float, value: float) -> Array:
     return grad * (x > threshold)
+
+
+def rrelu(x: Array, *, lower: float = 1 / 8, upper: float = 1 / 3) -> Array:
+    """The randomised leaky ReLU in inference, where the slope is the mean of its range."""
+    if lower > upper:
+        raise ValueError("lower must not exceed upper")
+    return leaky_relu(x, negative_slope=(lower + upper) / 2)
+
+
+@gradient_of(rrelu)
+def _(grad: Array, x: Array, *, lower: float = 1 / 8, upper: float = 1 / 3) -> Array:
+    return grad * np.where(x > 0, 1, (lower + upper) / 2)
+
+
+def _in_groups(x: Array, size: int, axis: int) -> Array:
+    """With the channels last, and split into groups."""
+    rows = np.moveaxis(x, axis, -1)
+    return rows.reshape(*rows.shape[:-1], -(-rows.shape[-1] // size), size)
+
+
+def maxout(x: Array, *, size: int, axis: int = 1) -> Array:
+    """The maximum of every `size` neighbouring channels along an axis. Ties may share its gradient."""
+    return np.moveaxis(_in_groups(x, size, axis).max(-1), -1, axis)
+
+
+@gradient_of(maxout)
+def _(grad: Array, x: Array, *, size: int, axis: int = 1) -> Array:
+    is_first = _in_groups(x, size, axis).argmax(-1, keepdims=True) == np.arange(size)
+    by_group = np.moveaxis(grad, axis, -1)[..., None] * is_first
+    return np.moveaxis(by_group.reshape(np.moveaxis(x, axis, -1).shape), -1, axis)

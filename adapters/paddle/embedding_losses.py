@@ -5,6 +5,7 @@ from ._kernels import needs_kernels
 
 bind(
     hinge_embedding_loss=F.hinge_embedding_loss,
+    npair_loss=F.npair_loss,
     # A single pair takes a label of shape (1,).
     cosine_embedding_loss=lambda x1, x2, target, margin, reduction: F.cosine_embedding_loss(
         x1, x2, target.reshape([target.size]), margin, reduction

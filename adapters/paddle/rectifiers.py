@@ -9,6 +9,8 @@ bind(
     prelu=F.prelu,
     hardtanh=lambda x, min_val, max_val: F.hardtanh(x, min_val, max_val),
     relu6=F.relu6,
+    rrelu=lambda x, lower, upper: F.rrelu(x, lower, upper, training=False),
+    maxout=lambda x, size, axis: F.maxout(x, size, axis),
     hardsigmoid=lambda x: F.hardsigmoid(x, slope=1 / 6),  # the default slope is 0.1666667
     hardswish=F.hardswish,
     hardshrink=lambda x, lambd: F.hardshrink(x, lambd),
@@ -22,6 +24,8 @@ needs_kernels(
     prelu="prelu",
     hardtanh="hardtanh",
     relu6="relu6",
+    rrelu="rrelu",
+    maxout="maxout",
     hardsigmoid="hardsigmoid|hard_sigmoid",
     hardswish="hardswish",
     hardshrink="hard_shrink|hardshrink",

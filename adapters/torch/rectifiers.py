@@ -12,4 +12,5 @@ bind(
     hardshrink=F.hardshrink,
     softshrink=F.softshrink,
     threshold=F.threshold,
+    rrelu=F.rrelu,
 )

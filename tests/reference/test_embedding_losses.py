@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import special
 from scipy.spatial import distance
 
 from opconform.reference import embedding_losses as reference
@@ -30,3 +31,12 @@ def test_triplet_margin_loss_matches_a_loop(swap):
     ]
     actual = reference.triplet_margin_loss(A, B, C, margin=0.5, p=3, eps=0.1, swap=swap, reduction="none")
     assert_allclose(actual, expected)
+
+
+def test_npair_loss_matches_a_loop():
+    labels = np.array([0, 1, 0, 2, 2, 2, 5, 1])
+    losses = [
+        special.logsumexp(B @ a) - np.mean(B[labels == label] @ a) + 0.1 * (a @ a + b @ b)
+        for a, b, label in zip(A, B, labels, strict=True)
+    ]
+    assert_allclose(reference.npair_loss(A, B, labels, l2_reg=0.4), np.mean(losses))

@@ -32,3 +32,13 @@ def test_prelu_has_one_slope_for_each_channel():
     of_x, of_weight = gradient(reference.prelu)(np.ones_like(x), x, weight)
     assert_array_equal(of_x, [[[0.5, 1], [-2, -2]]])
     assert_array_equal(of_weight.sum((0, 1)), [-1, -7])
+
+
+def test_rrelu_has_the_mean_slope():
+    assert_array_equal(reference.rrelu(np.array([-8.0, 3]), lower=0.25, upper=0.5), [-3, 3])
+
+
+def test_maxout_pools_neighbouring_channels():
+    x = np.array([[1.0, 5, 2, -1, -7, -3]])
+    assert_array_equal(reference.maxout(x, size=3), [[5, -1]])
+    assert_array_equal(reference.maxout(x.T, size=2, axis=0), [[5], [2], [-3]])

@@ -24,6 +24,7 @@ def _with_float32_parameters(function: Callable[..., Array]) -> Callable[..., Ar
 
 
 hardtanh_with_float32_limits = _with_float32_parameters(reference.hardtanh)
+rrelu_with_float32_limits = _with_float32_parameters(reference.rrelu)
 threshold_with_float32_parameters = _with_float32_parameters(reference.threshold)
 hardshrink_with_float32_lambd = _with_float32_parameters(reference.hardshrink)
 softshrink_with_float32_lambd = _with_float32_parameters(reference.softshrink)
@@ -35,3 +36,16 @@ def hardshrink_keeping_lambd(x: Array, *, lambd: float = 0.5) -> Array:
 
 def relu6_taking_nan_for_6(x: Array) -> Array:
     return np.fmax(np.fmin(x, 6), 0)
+
+
+def maxout_from_the_lowest_float32(x: Array, *, size: int, axis: int = 1) -> Array:
+    return np.maximum(reference.maxout(x, size=size, axis=axis), np.finfo(np.float32).min)
+
+
+def maxout_feeding_every_tie(x: Array, *, size: int, axis: int = 1) -> Array:
+    return reference.maxout(x, size=size, axis=axis)
+
+
+@gradient_of(maxout_feeding_every_tie)
+def _(grad: Array, x: Array, *, size: int, axis: int = 1) -> Array:
+    return grad.repeat(size, axis) * (x == reference.maxout(x, size=size, axis=axis).repeat(size, axis))
