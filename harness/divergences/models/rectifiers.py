@@ -1,6 +1,7 @@
 """What frameworks compute in place of the piecewise linear activations."""
 
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ def _with_float32_parameters(function: Callable[..., Array]) -> Callable[..., Ar
     def rounded(keywords: dict[str, Any]) -> dict[str, Any]:
         return {name: float(np.float32(value)) for name, value in keywords.items()}
 
+    @wraps(function)
     def model(x: Array, **keywords: Any) -> Array:
         return function(x, **rounded(keywords))
 
