@@ -17,10 +17,14 @@ def main() -> None:
     options = parser.parse_args()
     results = read_results(options.results)
     family = {op.name: op.family for op in results.ops}
-    framework = {target.id: target.framework for target in results.targets}
+    targets = {target.id: target for target in results.targets}
     for finding in results.findings:
         if not finding.known and (not options.ids or finding.id in options.ids):
-            path = SHIPPED / framework[finding.target] / f"{family[finding.op]}.toml"
+            target = targets[finding.target]
+            file = (
+                "cuda" if target.device == "cuda" else "modes" if finding.only_in_mode else family[finding.op]
+            )
+            path = SHIPPED / target.framework / f"{file}.toml"
             accept(msgspec.structs.replace(results, findings=[finding]), path, prune=False, imprecise=True)
             print(f"{path}: {finding.verdict} {finding.op} {finding.aspect} {finding.words}")
 

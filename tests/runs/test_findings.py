@@ -4,14 +4,11 @@ import subprocess
 
 import pytest
 from planted_target import PLANTED, PlantedTarget
+from running import new_failures
 
 from opconform.reports.model import fails
 from opconform.targets.environments import interpreter
 from opconform.targets.spec import parse_target
-
-
-def new_failures(result):
-    return [finding for finding in result.findings if fails(finding.verdict) and not finding.known]
 
 
 @pytest.fixture(scope="module")

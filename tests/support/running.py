@@ -10,6 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from opconform.reports.model import fails
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -47,6 +49,10 @@ def opconform(*arguments, cwd, module="opconform", **variables):
     )
     out = arguments[arguments.index("--out") + 1] if "--out" in arguments else "opconform-results"
     return Finished(done.returncode, done.stdout, done.stderr, Path(cwd, out))
+
+
+def new_failures(result):
+    return [finding for finding in result.findings if fails(finding.verdict) and not finding.known]
 
 
 def wait_until(condition, seconds=120):
