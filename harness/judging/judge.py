@@ -21,6 +21,8 @@ from opconform.reports.model import Aspect
 from opconform.targets.process import CRASH, TIMEOUT, Reply
 from opconform.targets.target import Traits
 
+_NEAR_OVERFLOW = 128
+
 
 def judge(trial: Trial, reply: Reply, traits: Traits) -> dict[Aspect, Judgement]:
     """Holds each aspect that could be judged."""
@@ -97,6 +99,10 @@ def _after_conventions(faults: list[Fault], trial: Trial, reply: Reply, traits: 
             extreme |= {
                 name: _extreme(np.asarray(as_array(v))) for name, v in numbers.items() if type(v) is float
             }
+        if trial.op.elementwise:  # exp(x) overflows before sinh(x) does
+            largest = arithmetic_format(trial.values.dtypes[0]).max
+            size = np.abs(trial.values.results[0] * 1.0)
+            extreme["result"] = (size > largest / _NEAR_OVERFLOW) & (size <= largest)
         reached = reach_of_inputs(trial, aspect, extreme)
         regraded = [
             part
