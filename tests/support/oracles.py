@@ -1,5 +1,7 @@
 """Comparisons of references with independent sources."""
 
+from functools import partial
+
 import mpmath
 import numpy as np
 
@@ -20,3 +22,17 @@ def assert_matches_mpmath(reference, exact, *operands, ulps=4):
 
 def gradient(reference):
     return GRADIENTS[reference].formula
+
+
+def assert_function_and_slope(reference, exact, points, *, ulps=4):
+    """Of one real. Fewer digits keep the numerical derivative of a special function quick."""
+    with mpmath.workdps(60):
+        assert_matches_mpmath(reference, exact, points, ulps=ulps)
+        assert_matches_mpmath(
+            partial(gradient(reference), 1.0), partial(mpmath.diff, exact), points, ulps=ulps
+        )
+
+
+def assert_same_numbers(actual, expected):
+    """The signs of zeros count too."""
+    assert list(map(repr, np.asarray(actual, float).tolist())) == [repr(float(each)) for each in expected]

@@ -1,0 +1,5 @@
+import chainer.functions as F
+
+from .. import bind
+
+bind(sign=F.sign, trunc=F.fix)

@@ -1,0 +1,3 @@
+from .. import bind
+
+bind(positive=lambda x: +x)
