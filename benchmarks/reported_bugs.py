@@ -114,6 +114,7 @@ BUGS = [
     Report("pd-logsigmoid-neginf", PADDLE, "log_sigmoid", dict(x=float32([-inf, 0])), PD + "79350"),
     Report("pd-gelu-huge", PADDLE, "gelu", dict(x=float32([3e38])), PD + "79461"),
     Report("mge-normalize-inf-axis", MEGENGINE, "normalize", dict(x=ramp(2, 2) + 1, p=inf, axis=1)),
+    Report("pd-hypot-overflow", PADDLE, "hypot", dict(x1=float32([3e20]), x2=float32([4e20])), PD + "79620"),
 ]
 
 # Documented behaviour and conventions, none of which may be called wrong.
@@ -147,5 +148,8 @@ DOCUMENTED = [
     Report("cdist-mm-shortcut", TORCH, "cdist", dict.fromkeys(("x1", "x2"), float32(300 + np.random.default_rng(0).random((26, 3)))), PT + "123082"),
     Report("cosine-eps", TORCH, "cosine_similarity", dict(x1=float64([[3, 4]]), x2=float64([[3e-10, 4e-10]])), PT + "115786"),
     Report("masks-to-boxes-inclusive", TORCH, "masks_to_boxes", dict(masks=np.pad(np.ones((1, 2, 3), bool), 1)[1:2]), "pytorch/vision#4745"),
+    Report("sinh-simd-overflow", OLD_TORCH, "sinh", dict(x=np.full(67, 89.2, float32)), PT + "48641"),
+    Report("atan2-origin-grad", OLD_TORCH, "atan2", dict(x1=float32([0]), x2=float32([0])), PT + "98276", **G),
+    Report("pd-logit-domain-grad", PADDLE, "logit", dict(x=float64([1.5])), PD + "72973", **G),
 ]
 # fmt: on
