@@ -84,7 +84,10 @@ def _gamma_density(shape: Array, x: Array) -> Array:
     log_ratio = np.where(np.abs(excess) < 0.5, np.log1p(excess), np.log(x / shape))
     correction = np.polyval(_STIRLING[::-1], shape**-2.0) / shape
     stirling = shape * (log_ratio - excess) - log_ratio - np.log(2 * np.pi * shape) / 2 - correction
-    return np.exp(np.where((shape < 10) | np.isinf(log_ratio), direct, stirling))
+    density = np.exp(np.where((shape < 10) | np.isinf(log_ratio), direct, stirling))
+    # For a small shape the logarithms of x and the shape cancel, so both stay out of the exponent.
+    small = shape * np.exp(shape * np.log(x) - x - lgamma(shape + 1)) / x
+    return np.where((shape < 0.5) & (x > 0), small, density)
 
 
 def gammainc(x1: Array, x2: Array) -> Array:

@@ -11,4 +11,4 @@ bind(
 unsupported(
     "erf", "erfc", "erfinv", "erfcinv", dtypes=INTEGERS, reason="the kernel takes only floating-point input"
 )
-unsupported("erfinv", "erfcinv", aspect="gradient", reason="MegEngine implements no gradient for this mode")
+unsupported("erfcinv", aspect="gradient", reason="MegEngine implements no gradient for this mode")

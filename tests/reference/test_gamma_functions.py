@@ -53,3 +53,4 @@ def test_incomplete_gamma_functions(function, exact, sign):
 
     assert_matches_mpmath(function, exact, SHAPES, POINTS, ulps=32)
     assert_matches_mpmath(partial(gradient(function), sign), density, SHAPES, POINTS, ulps=32)
+    assert_matches_mpmath(partial(gradient(function), sign), density, 2e-156, 2.2e-156)
