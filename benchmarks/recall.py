@@ -28,8 +28,6 @@ _POSITIVE_COTANGENT = 4
 
 
 def observed(report: Report, runner: Runner) -> list[Observation]:
-    if report.args is None:
-        return []
     case = explicit_case(runner.op, report.args)
     case.dtype, case.layouts = report.dtype or case.dtype, report.layouts
     case.cotangent = _POSITIVE_COTANGENT if report.aspect == "gradient" else None
@@ -54,7 +52,8 @@ def explains(finding: Finding, seen: Observation, runner: Runner) -> bool:
         finding.symptoms,
         messages=finding.messages,
     )
-    entry = next((each for each in shipped(framework, op.family) if each.id == finding.id), inferred)
+    known = *shipped(framework, op.family), *shipped(framework, "modes")
+    entry = next((each for each in known if each.id == finding.id), inferred)
     if not (entry.when or entry.model):  # it would explain any bug in the op
         return False
     with np.errstate(all="ignore"):
@@ -72,7 +71,7 @@ def main() -> None:
     parser.add_argument("--older", action="store_true", help="the bugs that only older versions have")
     options = parser.parse_args()
     found = []
-    with closing(Engine(Settings(profile=options.profile, seed=options.seed))) as engine:
+    with closing(Engine(Settings(profile=options.profile, seed=options.seed, mode=["eager"]))) as engine:
 
         def runner_for(report: Report, target: str) -> Runner:
             return Runner(catalog()[report.op], engine.targets([target])[0], engine.settings.timeout)
@@ -90,7 +89,7 @@ def main() -> None:
             if ("==" in target) != options.older:
                 continue
             runner = runner_for(report, target)
-            candidates = findings(report.op, target) if report.args else []
+            candidates = findings(report.op, target)
             faults = observed(report, runner)
             faults = [seen for seen in faults if fails(seen.fault.verdict)] or faults
             finding = next((f for seen in faults for f in candidates if explains(f, seen, runner)), None)
@@ -98,13 +97,7 @@ def main() -> None:
                 candidates = findings(report.op, target, no_known=True)
                 finding = next((f for seen in faults for f in candidates if explains(f, seen, runner)), None)
             found.append(bool(finding))
-            why = (
-                "no finding explains it"
-                if faults
-                else "its reproducer passes"
-                if report.args
-                else "no case can express it"
-            )
+            why = "no finding explains it" if faults else "its reproducer passes"
             detail = f"{finding.verdict} {finding.words}" if finding else why
             print(f"{'found' if finding else 'MISSED':6} {report.name}  {target}  {detail}", flush=True)
         accused = checked = 0

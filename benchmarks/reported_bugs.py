@@ -1,7 +1,4 @@
-"""Framework behaviour from public bug reports and from probing, as literal cases. The statuses are model-labelled.
-
-A bug is listed if its op is in the catalog and it shows in eager mode.
-"""
+"""Framework behaviour from public bug reports and from probing, as literal cases. The statuses are model-labelled."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,8 +13,7 @@ class Report:
     name: str
     targets: tuple[str, ...]
     op: str
-    args: dict[str, Any] | None
-    """None if no catalog case can express it."""
+    args: dict[str, Any]
     source: str = "probing"
     aspect: str = "value"
     dtype: str | None = None
@@ -50,7 +46,9 @@ BUGS = [
     Report("fmod-short-nan", ("torch",), "fmod", dict(x1=np.full(3, 5e30, float32), x2=np.full(3, 3e-12, float32)), PT + "193753"),
     Report("log-softmax-bf16-lastdim", TORCH, "log_softmax", dict(x=np.array([[0, -5.75]], bfloat16)), PT + "140222"),
     Report("log-softmax-half-innerdim", OLD_TORCH, "log_softmax", dict(x=float16(rng.uniform(-300, 300, (3, 2, 37))), axis=1), PT + "158310"),
-    Report("mean-half-out", OLD_TORCH, "mean", None, PT + "134848"),
+    Report("mean-half-out", ("torch+out==2.4.1",), "mean", dict(x=float16([[1, 5], [3, 9]]), axis=0), PT + "134848"),
+    Report("compiled-remainder", ("torch+compile",), "remainder", dict(x1=float32([3e15, 2.5] * 16), x2=float32([7, inf] * 16)), PT + "198057"),
+    Report("compiled-avg-pool-ceil-grad", ("torch+compile",), "avg_pool2d", dict(x=np.ones((1, 1, 5, 5), float32), kernel_size=3, stride=3, ceil_mode=True), PT + "198119", **G),
     Report("arange-int64-fractional-end", OLD_TORCH, "arange", dict(start=0, stop=3.5), PT + "149097", dtype="int64"),
     Report("pad-int64-fill", TORCH, "pad", dict(x=int64([1]), pad=(0, 1), value=2**60 + 7), PT + "170798"),
     Report("max-pool-cl-negative-int", OLD_TORCH, "max_pool2d", dict(x=int64(-1 - ramp(1, 3, 4, 4)), kernel_size=2), PT + "109586", layouts=dict(x="channels_last")),

@@ -3,6 +3,7 @@
 import argparse
 import json
 import textwrap
+from collections import Counter
 from typing import Any
 
 import msgspec
@@ -85,9 +86,15 @@ def _porting_answer(op: Op) -> list[str]:
 
 def _print_table(ops: list[Op]) -> None:
     table = Table("op", "family", "gradient", *frameworks(), box=None, pad_edge=False)
+    counts: Counter[tuple[str, str]] = Counter()
     for op in sorted(ops, key=lambda op: (op.family, op.name)):
-        cells = [each.replace("unsupported", "-") for each in _record(op)["frameworks"].values()]
+        support = _record(op)["frameworks"]
+        counts.update(support.items())
+        cells = [each.replace("unsupported", "-") for each in support.values()]
         table.add_row(op.name, op.family, "yes" if op.differentiable else "", *cells)
+    table.add_row()
+    for kind in ("native", "composed"):
+        table.add_row(kind, "", "", *(str(counts[name, kind]) for name in frameworks()))
     console = Console(markup=False, highlight=False, width=160)
     console.print(table)
     console.print(f"{len(ops)} ops")
