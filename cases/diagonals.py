@@ -84,7 +84,7 @@ def _triangle(function: Callable[..., Array]) -> Op:
         function,
         Exact(),
         dtypes=("int64", "int32"),
-        options=dict(diagonal=[*DIAGONALS[:3], *DIAGONALS], square=[False, False, True]),
+        options=dict(diagonal=[*DIAGONALS[:3], *DIAGONALS], square=[False, False, False, True]),
         without=_NO_OPERANDS,
         rejects={"a length is negative": lambda **_: dict(n_rows=-2)},
     )(_matrix_and_diagonal)

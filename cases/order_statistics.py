@@ -100,11 +100,9 @@ def _neighbour_is(test: Callable[[Array], Array]) -> Callable[..., Array]:
     def trigger(x: Array, q: Any, axis: Axes, keepdims: bool, **_: Any) -> Array:
         rows = answers._rows(x * 1.0, axis)
         rank = answers._ranks(rows, q)
-        low, high = (
-            answers._at(rows, place)
-            for place in (np.floor(rank * (1 - 2**-21)), np.ceil(rank * (1 + 2**-21)))
-        )
-        return reference._as_result(test(low) | test(high), x, q, axis, keepdims)
+        places = np.floor(rank * (1 - 2**-21)), np.rint(rank), np.ceil(rank * (1 + 2**-21))
+        low, middle, high = (test(answers._at(rows, place)) for place in places)
+        return reference._as_result(low | middle | high, x, q, axis, keepdims)
 
     return trigger
 

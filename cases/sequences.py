@@ -9,7 +9,7 @@ from opconform.cases._reductions_axes import ONE_AXIS, shape_and_axis
 from opconform.cases._stepwise_accuracy import Stepwise
 from opconform.cases.creation import _NO_OPERANDS
 from opconform.cases.indexing import _along
-from opconform.cases.kit import ALL, FLOATS, NUMBERS, Args, Draw, Op, bad_axis, bad_length, op
+from opconform.cases.kit import ALL, FLOATS, NUMBERS, Args, Draw, Op, bad_axis, op
 from opconform.cases.kit.accuracy import Accuracy, Bound, Evaluation
 from opconform.cases.kit.dtypes import FORMAT
 from opconform.reference import sequences as reference
@@ -59,6 +59,14 @@ def _samples(d: Draw, along: str, spacing: str) -> Args:
     )
 
 
+def _extra_point(y: Array, x: Array | None, axis: int, **_: Any) -> Args | None:
+    """One interval would broadcast against two."""
+    if x is None or y.shape[axis] < 3:
+        return None
+    along = axis if x.ndim > 1 else 0
+    return dict(x=np.concatenate([x, x.take([0], along)], along))
+
+
 def _integral(function: Callable[..., Array], running: bool) -> Op:
     def magnitude(y: Array, x: Array | None, dx: float, axis: int) -> Array:
         heights = np.abs(as_rows(y, axis) * 1.0)
@@ -82,7 +90,7 @@ def _integral(function: Callable[..., Array], running: bool) -> Op:
         options=dict(along=ONE_AXIS, spacing=["one", "dx", "vector", "array"]),
         without=("limits", "big"),
         undefined=wraps,
-        rejects=bad_axis() | bad_length("x"),
+        rejects=bad_axis() | {"x has a point too many": _extra_point},
         triggers={"there are fewer than two points": lambda y, axis, **_: y.shape[axis] < 2},
     )(_samples)
 
