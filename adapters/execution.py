@@ -109,12 +109,13 @@ class Call:
         mode, (steps, call) = self.mode, self._program(bool(wrt))
         assert mode
         forms = [a and (*a[:2], a[3]) for a in (*self.arrays, *(self.cotangents if wrt else ()))]
+        shape = wire.decoded(self.args.get("shape"), self.arrays)
 
         def on_decoys() -> Run:
-            decoys = [self._laid_out(decoy(unpack(*a[:3])), a[0], a[3]) for a in self.arrays]
+            decoys = [self._laid_out(decoy(unpack(*a[:3]), a is shape), a[0], a[3]) for a in self.arrays]
             return capture(self.backend, mode, call, decoys, wrt, cotangents)
 
-        structure = repr((REGISTRY.mode, self.op, self.args, forms, wrt, steps))
+        structure = repr((REGISTRY.mode, self.op, self.args, shape, forms, wrt, steps))
         return captured(mode, structure, bool(wrt), on_decoys)(self.tensors, cotangents)
 
     def values(self) -> list[Packed]:

@@ -71,8 +71,10 @@ def of_some(
     return gradients(of_chosen, [inputs[i] for i in wrt], cotangents)
 
 
-def decoy(array: Any) -> Any:
+def decoy(array: Any, is_shape: bool) -> Any:
     """Other values to capture a graph with, as valid as these: halved numbers, and reversed indices."""
+    if is_shape:
+        return array
     return (
         array / array.dtype.type(2)
         if array.dtype.kind == "f"

@@ -1,4 +1,4 @@
-"""Checked cases per CPU-second on eight basic ops, beside OpInfo and plain Hypothesis. Start-up is left out."""
+"""Checked cases per CPU-second on eight basic ops, beside OpInfo and plain Hypothesis. Without start-up."""
 
 import argparse
 import statistics

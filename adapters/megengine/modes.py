@@ -60,9 +60,7 @@ def pickled_module(call: Graph, examples: list[Any]) -> Graph:
     return pickle.loads(pickle.dumps(trace_module(Model(), *examples)))
 
 
-_REFUSALS: dict[str, str] = {}
-
-mode("trace", build=traced, gradients="inside", refusals=_REFUSALS)
-mode("symbolic", build=traced_symbolically, gradients="inside", refusals=_REFUSALS)
-mode("saved", build=dumped_and_loaded, refusals=_REFUSALS)
-mode("module", build=pickled_module, gradients="outside", refusals=_REFUSALS)
+mode("trace", build=traced, gradients="inside")
+mode("symbolic", build=traced_symbolically, gradients="inside")
+mode("saved", build=dumped_and_loaded)
+mode("module", build=pickled_module, gradients="outside")

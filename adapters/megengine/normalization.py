@@ -34,3 +34,9 @@ unsupported(
     ),
     reason="the only kernel that mixes dtypes takes float16 input with a float32 weight and bias",
 )
+unsupported(
+    "batch_norm",
+    modes=["saved"],
+    when=lambda training, frozen, **_: training and not frozen,
+    reason="a model is saved for inference, which uses the running statistics",
+)

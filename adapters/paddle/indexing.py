@@ -9,6 +9,8 @@ from ._kernels import needs_kernels
 
 def setitem(x: Any, key: Any, value: Any) -> Any:
     result = x.clone()
+    if not paddle.in_dynamic_mode():
+        return paddle.static.setitem(result, key, value)
     result[key] = value
     return result
 

@@ -64,22 +64,20 @@ def saved_and_loaded(call: Graph, examples: list[Any]) -> Graph:
     call = paddle.jit.not_to_static(call)
 
     class Model(paddle.nn.Layer):  # type: ignore[misc]
-        def forward(self, inputs: list[Any]) -> list[Any]:
+        def forward(self, inputs: Any = ()) -> list[Any]:
             return call(*inputs)
 
     specs = [
         paddle.static.InputSpec(x.shape, x.dtype, f"x{i}", x.stop_gradient) for i, x in enumerate(examples)
     ]
     with tempfile.TemporaryDirectory() as folder:
-        paddle.jit.save(Model(), f"{folder}/model", [specs])
+        paddle.jit.save(Model(), f"{folder}/model", [specs] if specs else [])
         loaded = paddle.jit.load(f"{folder}/model")
     return lambda *inputs: (
         list(outputs) if isinstance(outputs := loaded(*inputs), (list, tuple)) else [outputs]
     )
 
 
-_REFUSALS: dict[str, str] = {}
-
-mode("static", build=static_program, gradients="inside", differentiate=static_gradients, refusals=_REFUSALS)
-mode("to_static", build=converted, gradients="outside", refusals=_REFUSALS)
-mode("saved", build=saved_and_loaded, refusals=_REFUSALS)
+mode("static", build=static_program, gradients="inside", differentiate=static_gradients)
+mode("to_static", build=converted, gradients="outside")
+mode("saved", build=saved_and_loaded)

@@ -14,3 +14,9 @@ unsupported(
     when=lambda running_mean, running_var, **_: running_mean is None or running_var is None,
     reason="F.batch_norm always takes running statistics",
 )
+unsupported(
+    "batch_norm",
+    modes=["saved"],
+    when=lambda training, frozen, **_: training and not frozen,
+    reason="a model is saved for inference, which uses the running statistics",
+)

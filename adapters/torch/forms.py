@@ -12,7 +12,7 @@ NO_SUCH_FORM = "PyTorch has no such form of this call"
 
 
 def rerouted(call: Callable[[], Any], other_form: Callable[..., Any]) -> Any:
-    """Makes the call, with `other_form(result, function, *args, **kwargs)` in place of each function that has one."""
+    """Makes the call, with what `other_form` gives in place of each function that has that form."""
     taken = []
 
     class Rerouting(torch.overrides.TorchFunctionMode):  # type: ignore[misc]

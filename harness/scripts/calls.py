@@ -174,7 +174,10 @@ class Calls:
         arrays, layouts = self.trial.arrays, self.trial.case.layouts
         names = ", ".join(map(variable, arrays))
         decoys = [
-            self.tensor(np.asarray(graphs.decoy(carried(array))).astype(array.dtype), layouts.get(label))
+            self.tensor(
+                np.asarray(graphs.decoy(carried(array), label == "shape")).astype(array.dtype),
+                layouts.get(label),
+            )
             for label, array in arrays.items()
         ]
         build, call = self._named(self._mode["build"], self._mode_file), f"lambda {names}: {outputs}"
