@@ -104,6 +104,8 @@ BUGS = [
     Report("mge-maxpool-tie-grad", MEGENGINE, "max_pool2d", dict(x=np.ones((1, 1, 2, 2), float32), kernel_size=2), **G),
     Report("mge-maxpool-neginf", MEGENGINE, "max_pool2d", infinite_window),
     Report("mge-maxpool-nan", MEGENGINE, "max_pool2d", nan_window),
+    Report("pd-outer-int-large", OLD_PADDLE, "outer", dict(x1=int64([100003]), x2=int64([100019])), PD + "73324"),
+    Report("pd-slogdet-overflow", PADDLE, "slogdet", dict(x=np.eye(20, dtype=float32) * 100)),
     Report("mge-matinv-small", MEGENGINE, "inv", dict(x=float32([[1e-8, 0], [0, 1e-8]]))),
     Report("mge-roipool-bin-edge", MEGENGINE, "roi_pool", wide_box),
     Report("mge-mod-negative-float", MEGENGINE, "remainder", dict(x1=float32([-7, 7]), x2=float32([3, -3]))),

@@ -147,6 +147,9 @@ def matrix_triggers(stack: Callable[..., Array] = lambda x, **_: x) -> dict[str,
         "there are several matrices": lambda x: math.prod(x.shape[:-2]) > 1,
         "the matrix is wide": lambda x: x.shape[-2] < x.shape[-1],
         "the matrix is one row or column": lambda x: min(x.shape[-2:]) <= 1,
+        "the elements span 15 orders of magnitude": lambda x: (
+            (x != 0) & (np.abs(x) < 1e-15 * largest(x))
+        ).any(),
         "the condition number is above 30": lambda x: (condition(x) > 30).any(),
         "two singular values are close, or one is close to 0": _has_close_singular_values,
     }

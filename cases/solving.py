@@ -208,9 +208,8 @@ def _rank_is_clear(x: Array, rtol: float | None) -> bool:
 def _truncates(x: Array, rtol: float | None) -> Array:
     """Whether singular values are dropped that are more than rounding errors."""
     values = _relative_singular_values(x)
-    return np.asarray((values > 2 * matrices.least_format(x).eps) & (values < (rtol or 0)))[..., None, :].any(
-        -1, keepdims=True
-    )
+    dropped = (values > 2 * matrices.least_format(x).eps) & (values < (rtol or 0))
+    return np.expand_dims(dropped.any(-1), (-2, -1))
 
 
 def _is_deficient(x: Array, rtol: float | None) -> bool:

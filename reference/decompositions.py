@@ -147,7 +147,9 @@ def eigh(x: Array, *, upper: bool = False) -> tuple[Array, Array]:
     """
     require_square(x)
     x = mirrored(x, upper)
-    values, vectors = np.linalg.eigh(finite(x))
+    # LAPACK can fail to converge when the elements span most of the range.
+    negligible = np.abs(x) < 1e-30 * np.abs(x).max((-2, -1), keepdims=True, initial=0)
+    values, vectors = np.linalg.eigh(finite(np.where(negligible, 0, x)))
     return unless_spoilt(values, x), unless_spoilt(vectors, x)
 
 

@@ -2,18 +2,19 @@
 
 from typing import Any
 
+import numpy as np
+
 from opconform.reference import solving as reference
-from opconform.reference._matrices import triangle
 from opconform.reference.base import Array, gradient_of
 
 
-def solve_triangular_with_diagonal_gradient(
+def solve_triangular_masked_above_the_diagonal(
     a: Array, b: Array, *, upper: bool = True, left: bool = True, unit_diagonal: bool = False
 ) -> Array:
     return reference.solve_triangular(a, b, upper=upper, left=left, unit_diagonal=unit_diagonal)
 
 
-@gradient_of(solve_triangular_with_diagonal_gradient)
+@gradient_of(solve_triangular_masked_above_the_diagonal)
 def _(grad: Array, a: Array, b: Array, *, upper: bool, left: bool, unit_diagonal: bool) -> Any:
     by_a, by_b = reference._solved_gradient(grad, reference._triangular(a, upper, unit_diagonal), b, left)
-    return triangle(by_a, upper), by_b
+    return np.tril(by_a, 1), by_b
