@@ -116,9 +116,14 @@ def _has_close_singular_values(x: Array) -> bool:
     return bool((-np.diff(values, append=0) <= 0.03 * values[..., :1]).any())
 
 
-def not_square(name: str) -> dict[str, Callable[..., Args]]:
-    def spoil(**args: Any) -> Args:
-        return {name: np.concatenate([args[name], args[name][..., :1]], -1)}
+def is_computed(**args: Any) -> bool:
+    """A framework may answer an empty call, or one with NaN, without looking at the matrix."""
+    return all(each.size and np.isfinite(each).all() for each in arrays_in(args).values())
+
+
+def not_square(name: str) -> dict[str, Callable[..., Args | None]]:
+    def spoil(**args: Any) -> Args | None:
+        return {name: np.concatenate([args[name], args[name][..., :1]], -1)} if is_computed(**args) else None
 
     return {"the matrix is not square": spoil}
 
@@ -127,7 +132,7 @@ def row_of_zeros(name: str) -> dict[str, Callable[..., Args | None]]:
     def spoil(**args: Any) -> Args | None:
         singular = args[name].copy()
         singular.reshape(-1, singular.shape[-1])[-1] = 0
-        return None if not_finite(singular).any() else {name: singular}
+        return {name: singular} if is_computed(**args) else None
 
     return {"the matrix has a row of zeros": spoil}
 

@@ -37,7 +37,7 @@ def _matrices(d: Draw, structure: str, form: str, symmetric: str | None = None) 
     undefined=lambda x, **_: spoilt(x),
     valid=lambda x, **_: matrices.is_symmetric(x) and matrices.far_from_singular(x),
     rejects=_SQUARE
-    | {"the matrix is negative definite": lambda x, **_: None if spoilt(x).any() else dict(x=-x)},
+    | {"the matrix is negative definite": lambda x, **_: dict(x=-x) if matrices.is_computed(x=x) else None},
 )
 def cholesky(d: Draw, structure: str, batch_rank: int, upper: bool) -> Args:
     return dict(x=structured(d, stack_shape(d, batch_rank), structure, symmetric="definite"), upper=upper)

@@ -113,6 +113,7 @@ def _axis_beyond_both(x1: Array, x2: Array, axis: int) -> Args:
     dtypes=NUMBERS,
     options=dict(shapes=["equal", "broadcast", "lower rank"]),
     rejects=bad_length("x1") | {"the axis is too high": _axis_beyond_both},
+    triggers={"a product passes 2^31": lambda x1, x2, axis: (np.abs(x1 * 1.0 * x2) >= 2**31).any(axis)},
 )
 def vecdot(d: Draw, shapes: str) -> Args:
     shape = d.shape(1)

@@ -61,9 +61,9 @@ def _eliminating(solve: Callable[..., Array], power: int = 1) -> Normwise:
     return Normwise(reach=reach)
 
 
-def _longer_sides(b: Array, left: bool = True, **_: Any) -> Args:
+def _longer_sides(b: Array, left: bool = True, **_: Any) -> Args | None:
     axis = -2 if left and b.ndim > 1 else -1
-    return dict(b=np.concatenate([b, b.take([0], axis)], axis))
+    return dict(b=np.concatenate([b, b.take([0], axis)], axis)) if b.size else None
 
 
 _MISMATCH = {"the right-hand side has the wrong length": _longer_sides}
