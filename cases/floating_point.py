@@ -115,6 +115,12 @@ def _within_rounding_of_the_tolerance(
     return (tolerance > 0) & (margin > 0) & np.isfinite(margin) & (margin <= 2 * eps * tolerance + subnormal)
 
 
+def _barely_apart(x1: Array, x2: Array, rtol: float, atol: float, equal_nan: bool) -> Any:
+    return reference.isclose(x1, x2, rtol=rtol, atol=atol + 1.001e-15) != reference.isclose(
+        x1, x2, rtol=rtol, atol=atol
+    )
+
+
 @op(
     reference.isclose,
     Exact(),
@@ -126,6 +132,7 @@ def _within_rounding_of_the_tolerance(
     ),
     elementwise=True,
     accepts=_within_rounding_of_the_tolerance,
+    triggers={"the tolerance is exceeded by 1e-15 or less": _barely_apart},
     rejects=bad_type("x1") | bad_broadcast("x2"),
 )
 def isclose(d: Draw, form: str, tolerances: tuple[float, float], equal_nan: bool) -> Args:
