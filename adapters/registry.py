@@ -110,6 +110,7 @@ class Registry:
     conventions: list[tuple[str, str, str, dict[str, str]]] = field(default_factory=list)
     returns: dict[str, list[tuple[list[str] | None, dict[str, str]]]] = field(default_factory=dict)
     permits: dict[str, dict[str, str]] = field(default_factory=dict)
+    only_by_name: dict[str, str] = field(default_factory=dict)
     overflows: dict[str, str] = field(default_factory=dict)
     overwrites: dict[str, str] = field(default_factory=dict)
 
@@ -175,6 +176,11 @@ def unsupported(
     """
     for op in ops:
         REGISTRY.gaps.setdefault(op, []).append(Gap(reason, dtypes, when, aspect, modes))
+
+
+def only_by_name(*ops: str, reason: str) -> None:
+    """These ops do what no run should do unasked: they run only if it names them and the target."""
+    REGISTRY.only_by_name |= dict.fromkeys(ops, reason)
 
 
 def follows(*ops: str, source: str, versions: str = "", **variants: str) -> None:

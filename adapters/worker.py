@@ -73,6 +73,7 @@ def _greeting() -> dict[str, Any]:
         conventions=REGISTRY.conventions,
         returns=REGISTRY.returns,
         permits=REGISTRY.permits,
+        only_by_name=REGISTRY.only_by_name,
         overflows=REGISTRY.overflows,
         overwrites=REGISTRY.overwrites,
     )

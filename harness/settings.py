@@ -104,6 +104,10 @@ class Settings(Struct, rename="kebab"):
     def selects(self, op: Op) -> bool:
         return (not self.op or any(_matches(op, pattern) for pattern in self.op)) and bool(self.dtypes_of(op))
 
+    def names(self, op: Op) -> bool:
+        """Whether the op or its family was asked for in full, on targets that were named too."""
+        return not self.default_targets and any(name.lower() in (op.name, op.family) for name in self.op)
+
     def selected(self, ops: Iterable[Op]) -> list[Op]:
         ops = list(ops)
         for pattern in self.op:

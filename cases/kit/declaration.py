@@ -50,6 +50,11 @@ class Op:
     """
     accepts_gradient: Callable[..., Any] | None = None
     """`accepts_gradient(actual, grad, eps, **args)`, likewise."""
+    measure: Callable[..., Any] | None = None
+    """`measure(samples, **args)`, for a random op: the first sample, then what is judged in place of all.
+
+    The reference returns the same. Scripts include it, as they do `accepts`.
+    """
     shape_varies: bool = False
     """Right answers can differ in shape; `accepts` is then asked first, and returns one boolean."""
     valid: OfArgs | None = None
@@ -70,6 +75,8 @@ class Op:
     """`simpler(**args)`: replacements for shrinking to try. Own triggers that survive count as needed."""
     structures: int = 1
     """Times the usual number of structures that it gets where each must be compiled."""
+    thrifty: int | None = None
+    """For an op whose calls are costly: so many structures of the thrifty plan replace the covering plan."""
     examples: Sequence[Args] = ()
     """Explicit arguments, checked before the generated ones."""
     generated: bool = True

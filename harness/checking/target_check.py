@@ -29,9 +29,11 @@ _KNOWN_HANG = 1.0
 class TargetCheck:
     def __init__(self, op: Op, target: Target, settings: Settings, baseline: Sequence[Entry]) -> None:
         self.op, self.target, self._settings = op, target, settings
-        self.plan = Plan(target.spec.structures, vast=target.mode == "eager")
+        self.plan = Plan(target.spec.structures or op.thrifty, vast=target.mode == "eager")
         target.worker.renew()
-        self.runner = Runner(op, target, settings.timeout, settings.user_code(op, target.framework))
+        self.runner = Runner(
+            op, target, settings.timeout, settings.user_code(op, target.framework), named=settings.names(op)
+        )
         self._tally, self._curve = Tally(op.name, target.id, target.mode), ErrorCurve()
         self._aspects, self._baseline = settings.aspects_of(op), baseline
         self.dtypes = []

@@ -11,6 +11,7 @@ from opconform.cases.kit.case import Case
 from opconform.cases.kit.declaration import Op
 from opconform.errors import OpconformError
 from opconform.judging.faults import Fault, Judgement
+from opconform.judging.measuring import measured
 from opconform.judging.steps import Trace, signatures
 from opconform.judging.trial import Trial
 from opconform.reports.model import Aspect, Convention, Support
@@ -39,7 +40,17 @@ def observations(trial: Trial, reply: Reply, judged: dict[Aspect, Judgement]) ->
 
 
 class Runner:
-    def __init__(self, op: Op, target: Target, timeout: float, user_code: Location | None = None) -> None:
+    def __init__(
+        self,
+        op: Op,
+        target: Target,
+        timeout: float,
+        user_code: Location | None = None,
+        *,
+        named: bool = False,
+    ) -> None:
+        """`named` says that the user asked for this op and this target by name."""
+        self._named = named
         self.op, self.target, self.timeout, self._user_code = op, target, timeout, user_code
         self.traits = target.traits(op.name)
         self.impl = user_code and load_impl(op, user_code, target.worker)
@@ -70,9 +81,13 @@ class Runner:
 
     @cached_property
     def eager(self) -> "Runner":
-        return Runner(self.op, self.target.eager, self.timeout, self._user_code)
+        return Runner(self.op, self.target.eager, self.timeout, self._user_code, named=self._named)
 
     def gap(self, dtype: str) -> str | None:
+        if self.op.family == "collectives" and self.target.spec.device == "cuda":
+            return "collectives run on the CPU only: one GPU cannot hold two ranks"
+        if (risk := self.target.declared["only_by_name"].get(self.op.name)) and not self._named:
+            return f"{risk}, so it runs only when --op and --target both name it"
         if self.target.mode != "eager":
             if reason := _EAGER_ONLY.get(self.op.family) or _EAGER_ONLY.get(self.op.name):
                 return reason
@@ -109,7 +124,8 @@ class Runner:
     def receive(self) -> tuple[list[tuple[Trial, Reply]], Sequence[Trial]]:
         """The trials that were answered, and those that a death kept from running."""
         trials, replies = self._sent, self._receive(self.timeout)
-        answered, rest = list(zip(trials, replies, strict=False)), trials[len(replies) :]
+        answered = [(trial, measured(trial, reply)) for trial, reply in zip(trials, replies, strict=False)]
+        rest = trials[len(replies) :]
         if replies and is_fatal(replies[-1]):
             victim, death = answered.pop()
             again = death if death[0][0] != CRASH or not answered else self._call(victim, self.timeout)
@@ -167,7 +183,7 @@ class Runner:
         if damaging:
             worker.renew()
         worker.send([trial.request] * trial.case.repeats, self._context)
-        reply = self._receive(timeout)[-1]
+        reply = measured(trial, self._receive(timeout)[-1])
         if damaging:
             worker.renew()
         return reply

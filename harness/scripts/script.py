@@ -101,7 +101,11 @@ def _check(calls: Calls, seen: Observation, excused: Sequence[Trial]) -> list[st
         lines = [f"dtype = {calls.backend('dtype_name', f'{results}[{i}]')}"]
         return [*lines, f'print("expected {due[0]}, got", dtype)', f"sys.exit(dtype not in {due!r})"]
 
+    measure = side.op.measure if fault.mask is not None else None
+
     def read(j: int) -> str:
+        if measure:
+            return f"measures[{j}]"
         code = calls.to_numpy(f"{results}[{j}]", side.dtypes[j])
         return (
             f"np.zeros({side.results[j].shape}) if grads[{j}] is None else {code}"
@@ -110,6 +114,9 @@ def _check(calls: Calls, seen: Observation, excused: Sequence[Trial]) -> list[st
         )
 
     lines = [f"actual = {read(i)}"]
+    if measure:
+        samples = f"[{calls.to_numpy('each', side.dtypes[0])} for each in outputs]"
+        lines.insert(0, f"measures = {_call_on_case(calls, measure, [samples])}")
     other_answers = _other_answers(calls, side, [read(j) for j in range(len(side.results))], i)
     shape = side.results[i].shape
     if side.op.shape_varies and not side.is_gradient:
@@ -165,17 +172,23 @@ def _comparison(
     return [*lines, f"right = np.array({right})"]
 
 
+def _call_on_case(calls: Calls, function: Callable[..., Any], operands: list[str]) -> str:
+    """A call of one of the declaration's functions, which take the case's arguments as keywords."""
+    calls.preamble.provide_name(function.__name__, Path(inspect.getfile(function)))
+    texts = calls.argument_texts({label: calls.wide(array) for label, array in calls.trial.arrays.items()})
+    keywords = (f"{name}={text}" for name, text in texts.items())
+    return f"{function.__name__}({', '.join([*operands, *keywords])})"
+
+
 def _other_answers(calls: Calls, side: Side, reads: list[str], i: int) -> list[str]:
     test: Callable[..., Any] | None = side.op.accepts_gradient if side.is_gradient else side.op.accepts
     if test is None:
         return []
-    calls.preamble.provide_name(test.__name__, Path(inspect.getfile(test)))
     trial = calls.trial
-    keywords = calls.argument_texts({label: calls.wide(array) for label, array in trial.arrays.items()})
     arguments = [f"({''.join(f'{read}, ' for read in reads)})"]
     if side.is_gradient and trial.gradients:
         grads = ["None" if g is None else calls.wide(g) for g in trial.gradients.cotangents]
         arguments.append(f"[{', '.join(grads)}]" if trial.values.container else grads[0])
-    arguments += [repr(side.storage_eps), *(f"{name}={text}" for name, text in keywords.items())]
-    lines = [f"also_right = {test.__name__}({', '.join(arguments)})  # several answers can be right"]
+    call = _call_on_case(calls, test, [*arguments, repr(side.storage_eps)])
+    lines = [f"also_right = {call}  # several answers can be right"]
     return [*lines, f"also_right = also_right[{i}] if isinstance(also_right, (tuple, list)) else also_right"]
