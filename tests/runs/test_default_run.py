@@ -46,7 +46,8 @@ def test_nearly_every_op_runs_on_all_three(results):
 
 def test_ops_command_agrees_with_what_ran(results, tmp_path):
     listed = {op["name"]: op["frameworks"] for op in json.loads(opconform("ops", "--json", cwd=tmp_path).out)}
-    assert [(c.op, c.target) for c in results.checks if listed[c.op][c.target] != c.support] == []
+    unasked = {(cell.op, cell.target) for cell in results.cells if "both name it" in cell.reason}
+    assert {(c.op, c.target) for c in results.checks if listed[c.op][c.target] != c.support} == unasked
 
 
 def test_real_bugs_come_from_generated_cases(results):
