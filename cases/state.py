@@ -122,8 +122,20 @@ def _leaves_range(dtype: str) -> Callable[..., bool]:
     return test
 
 
+def _scale_underflows(dtype: str) -> Callable[..., bool]:
+    def test(grads: list[Array], max_norm: float, norm_type: float = 2.0, **_: Any) -> bool:
+        norm = reference.clip_grad_norm(grads, max_norm=max_norm, norm_type=norm_type)[0]
+        return bool(norm > min(max_norm, 1) / FORMAT[dtype].tiny)
+
+    return test
+
+
 _RANGES = {
-    f"the norm's terms leave the range of {dtype}": _leaves_range(dtype)
+    words.format(dtype): test(dtype)
+    for words, test in (
+        ("the norm's terms leave the range of {}", _leaves_range),
+        ("the scale underflows in {}", _scale_underflows),
+    )
     for dtype in ("float16", "float32", "float64")
 }
 
