@@ -32,5 +32,6 @@ def remarks(sweep: Sweep) -> list[str]:
         found.append(f"at {special.input}, expected {special.expected}, got {special.actual}")
     if failure := sweep.failure:
         where = f"at {failure.input}" if failure.input else "on several inputs together"
+        where = where if sweep.measured else "in every call"
         found.append(f"{where}, {next(iter(failure.actual.splitlines()), '')}")
     return found

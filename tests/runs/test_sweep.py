@@ -14,6 +14,7 @@ from running import command, is_gone, opconform, wait_until
 from opconform.cases.kit.accuracy import Exact, Ulps
 from opconform.cases.kit.catalog import catalog
 from opconform.cases.kit.dtypes import DTYPE
+from opconform.reports.sweep_text import remarks
 from opconform.settings import Settings
 from opconform.sweeping.pieces import Piece, is_unary, number_of_values, pieces_of
 from opconform.sweeping.sweeper import Sweeper
@@ -161,7 +162,8 @@ def test_hang_is_pinned(sweep):
 def test_op_that_always_fails(sweep, function, words):
     found = sweep("abs", "float16", function=function)
     assert (found.measured, found.unanswered) == (0, 65536)
-    assert words in found.failure.actual
+    [remark] = remarks(found)
+    assert (remark.startswith("in every call"), words in remark) == (True, True)
 
 
 def test_flushing_is_excused_only_where_it_is_declared(sweep):
