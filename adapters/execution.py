@@ -148,6 +148,8 @@ class Call:
     def gap(self, aspect: str) -> str | None:
         if aspect == "gradient" and self.mode and not self.mode.gradients:
             return f"the {REGISTRY.mode} mode has no gradients"
+        if self.mode and self.mode.wrap and not self.tensors:
+            return f"the {REGISTRY.mode} form needs a tensor"
         if "impl" in self.context:  # only a dtype's missing kernels say anything about a user's function
             return REGISTRY.gap(self.op, self.dtype, aspect, None) if aspect == "gradient" else None
         return REGISTRY.gap(self.op, self.dtype, aspect, lambda: self.arguments(self.tensors))
@@ -204,8 +206,10 @@ def describe(error: BaseException) -> str:
     root = error
     while root.__cause__:
         root = root.__cause__
-    text = f"{type(error).__name__}: {root}".strip()
-    return _COLOURS.sub("", text)[:_LONGEST_MESSAGE].encode(errors="replace").decode()
+    text = _COLOURS.sub("", f"{type(error).__name__}: {root}".strip())
+    if len(text) > _LONGEST_MESSAGE:  # some put the cause after a traceback of their own
+        text = f"{text[: _LONGEST_MESSAGE // 2]}\n...\n{text[-_LONGEST_MESSAGE // 2 :]}"
+    return text.encode(errors="replace").decode()
 
 
 def _inspect_impl(file: str, name: str) -> tuple[str, Any]:

@@ -10,7 +10,7 @@ from ..operators import OPERATORS
 NO_SUCH_FORM = "the result does not fit into the first operand"
 # Their in-place methods have the op's name, and take its operands and nothing else.
 _IN_PLACE = (
-    "abs add subtract multiply divide floor_divide remainder pow square sqrt rsqrt reciprocal exp expm1 "
+    "abs add subtract multiply divide floor_divide remainder square sqrt rsqrt reciprocal exp expm1 "
     "log log2 log10 log1p floor ceil round trunc frac sin cos tan asin acos atan sinh cosh tanh asinh acosh "
     "atanh erf erfinv lgamma digamma i0 sigmoid hypot copysign gcd lcm ldexp lerp bitwise_and bitwise_or "
     "bitwise_xor"

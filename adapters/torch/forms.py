@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from .. import mode
+from .. import mode, unsupported
 from ..operators import OPERATORS
 
 NO_SUCH_FORM = "PyTorch has no such form of this call"
@@ -38,7 +38,7 @@ def room_for(result: Any, operands: Any) -> Any:
 
 def into_out(result: Any, function: Any, args: Any, kwargs: Any) -> Any:
     several = isinstance(result, tuple)
-    if not all(map(torch.is_tensor, result if several else [result])):
+    if function.__name__.startswith("_") or not all(map(torch.is_tensor, result if several else [result])):
         return None
     out = tuple(room_for(each, args) for each in result) if several else room_for(result, args)
     try:
@@ -74,3 +74,4 @@ mode(
     refusals=_REFUSALS,
 )
 mode("out", wrap=lambda op, operands, call: rerouted(call, into_out), refusals=_REFUSALS)
+unsupported("stop_gradient", modes=["inplace"], reason="detach_ refuses a view, by design")
