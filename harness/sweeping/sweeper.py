@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opconform.cases.kit.case import Case
+from opconform.cases.kit.case import Args, Case
 from opconform.cases.kit.catalog import catalog
 from opconform.cases.kit.declaration import Op
 from opconform.checking.engine import Engine, describe
@@ -83,8 +83,8 @@ def _keep_freed_memory() -> None:
 def _sweep_chunk(op: Op, dtype: str, chunk: Array, sweeps: list[TargetSweep]) -> None:
     if all(each.total.reason or each.runner.target.error for each in sweeps):
         return
-    defined = _defined(op, chunk)
-    case = Case(op.signature.completed({op.signature.names[0]: defined}), dtype)
+    defined = _defined(op, chunk, dtype)
+    case = Case(_arguments(op, defined, dtype), dtype)
     # Targets that follow the same conventions share expected values.
     shared: dict[Any, Trial] = {}
     sent = []
@@ -102,11 +102,17 @@ def _sweep_chunk(op: Op, dtype: str, chunk: Array, sweeps: list[TargetSweep]) ->
         _guarded(each.runner.target, each.collect, trial)
 
 
-def _defined(op: Op, chunk: Array) -> Array:
+def _arguments(op: Op, x: Array, dtype: str) -> Args:
+    """A reference sees widened arrays, so one that depends on their format has a `dtype` parameter."""
+    own = dict(dtype=dtype) if op.signature.defaults.get("dtype") else {}
+    return op.signature.completed({op.signature.names[0]: x, **own})
+
+
+def _defined(op: Op, chunk: Array, dtype: str) -> Array:
     """The others are not sent, since a framework may raise on them."""
     if not op.undefined:
         return chunk
-    masks = op.undefined(**op.signature.completed({op.signature.names[0]: chunk.astype(np.float64)}))
+    masks = op.undefined(**_arguments(op, chunk.astype(np.float64), dtype))
     undefined = np.zeros(chunk.shape, bool)
     for mask in masks if isinstance(masks, list | tuple) else [masks]:
         undefined |= mask

@@ -174,6 +174,11 @@ def test_flushing_is_excused_only_where_it_is_declared(sweep):
         assert (found.flushed > 60000, found.specials, found.misrounded) == (True, 0, 0)
 
 
+def test_reference_is_told_the_dtype(sweep):
+    found = sweep("nan_to_num", "float16")
+    assert (found.measured, found.misrounded) == (65536, 0)
+
+
 def test_each_target_is_held_to_its_own_convention(sweep):
     torch, paddle = sweep(
         "round", "float32", range(0x40200000, 0x40210000), targets=["torch", "paddle==2.6.2"]
