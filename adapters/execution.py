@@ -21,7 +21,8 @@ Context = dict[str, Any]
 """What a batch's requests share: the `impl` to call, or the `signatures` to compose with."""
 
 _LONGEST_MESSAGE = 2000
-_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_NOISE = re.compile(r"\x1b\[[\d;]*m|\s*backtrace:(\s+\S*\(\S*\) ?\[0x[0-9a-f]+\])+")
+"""Colours, and native stack frames, whose addresses differ from run to run."""
 _COMPOSING = (str(Path(__file__).with_name("composing.py")), str(Path(__file__).with_name("composed")))
 
 
@@ -206,7 +207,7 @@ def describe(error: BaseException) -> str:
     root = error
     while root.__cause__:
         root = root.__cause__
-    text = _COLOURS.sub("", f"{type(error).__name__}: {root}".strip())
+    text = _NOISE.sub("", f"{type(error).__name__}: {root}".strip())
     if len(text) > _LONGEST_MESSAGE:  # some put the cause after a traceback of their own
         text = f"{text[: _LONGEST_MESSAGE // 2]}\n...\n{text[-_LONGEST_MESSAGE // 2 :]}"
     return text.encode(errors="replace").decode()
