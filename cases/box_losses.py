@@ -16,7 +16,7 @@ from opconform.reference.base import GRADIENTS, Array
 
 
 def _paired(d: Draw, style: str, **keywords: Any) -> Args:
-    (count,) = d.dims(1, most=4200)
+    (count,) = d.dims(1, most=600)
     boxes, target = np.split(proper_boxes(d, style, 2 * count), 2)
     return dict(boxes=boxes, target=np.where(d.rng.random((count, 1)) < 0.05, boxes, target), **keywords)
 

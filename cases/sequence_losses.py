@@ -58,6 +58,17 @@ def _too_long(logits: Array, input_lengths: Index, **_: Any) -> Args:
     return dict(input_lengths=np.full_like(input_lengths, len(logits) + 1))
 
 
+def _if_labelled(spoil: Any) -> Any:
+    """Or a fault on a batch without labels would be charged to the invalid argument."""
+    return lambda **args: spoil(**args) if args["label_lengths"].any() else None
+
+
+_REJECTS = BAD_REDUCTION | {
+    "the blank is not a class": lambda logits, **_: dict(blank=logits.shape[2]),
+    "an input length exceeds the steps": _too_long,
+}
+
+
 @op(
     reference.ctc_loss,
     AtScale(3, terms=lambda logits, **_: sum(logits.shape[1:]), magnitude=_loss_terms),
@@ -75,11 +86,7 @@ def _too_long(logits: Array, input_lengths: Index, **_: Any) -> Args:
         "a log-probability is below -60": _of_samples(lambda **args: _least_log_probability(**args) < -60),
         "a step's logits are all below -16": _of_samples(lambda logits, **_: (logits.max(2) < -16).any(0)),
     },
-    rejects=BAD_REDUCTION
-    | {
-        "the blank is not a class": lambda logits, **_: dict(blank=logits.shape[2]),
-        "an input length exceeds the steps": _too_long,
-    },
+    rejects={reason: _if_labelled(spoil) for reason, spoil in _REJECTS.items()},
     **MODERATE,
 )
 def ctc_loss(d: Draw, reduction: str, labelling: str, blank_at: str) -> Args:
