@@ -31,7 +31,8 @@ def _(grad: Array, x: Array) -> Array:
 
 def erfinv(x: Array) -> Array:
     """The inverse of erf: infinite at -1 and 1, and NaN beyond."""
-    return scipy.special.erfinv(real(x))
+    x = real(x)
+    return scipy.special.erfinv(np.where(np.abs(x) > 1, np.nan, x))  # SciPy's domain errors are slow
 
 
 @gradient_of(erfinv)
