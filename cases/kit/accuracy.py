@@ -1,6 +1,6 @@
 """Accuracy classes: how far a result may be from the reference. docs/judging.md gives the theory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
@@ -23,6 +23,7 @@ class Evaluation(Protocol):
     """The reference's results on one case: its outputs, or its gradients."""
 
     args: Args
+    conventions: Mapping[str, str]
     is_gradient: bool
     results: list[Array]
     cotangent_scale: float
