@@ -135,3 +135,25 @@ def sampled_gradient_magnitude(grad: Array, x: Array, boxes: Regions, **options:
     formula = GRADIENTS[reference.roi_align].formula
     sizes = [formula(grad, x, boxes, **options, minimum_size=m) for m in ("never", "always")]
     return _with_neighbours(np.maximum(*sizes))
+
+
+def largest_sample_magnitude(x: Array, boxes: Regions, **options: Any) -> Array:
+    largest = reference.roi_max_align(_with_neighbours(np.abs(x)), boxes, **options)
+    return largest * _position_ulps(boxes, options["spatial_scale"])
+
+
+def largest_sample_gradient_magnitude(grad: Array, x: Array, boxes: Regions, **options: Any) -> Array:
+    grad = np.abs(grad) * _position_ulps(boxes, options["spatial_scale"])
+    return _with_neighbours(GRADIENTS[reference.roi_max_align].formula(grad, x, boxes, **options))
+
+
+def open_winners(x: Array, boxes: Regions, **options: Any) -> Array:
+    """Bins of `roi_max_align` in which rounding may make a sample at another place the largest."""
+    candidates = reference._candidates(x, boxes, **options)
+    values = reference._sample_values(x, candidates)
+    # Samples that the border clamps to one place read the same from any map.
+    places = bins.gathered(np.random.default_rng(0).random(x.shape), candidates)
+    elsewhere = np.abs(places - np.take_along_axis(places, values.argmax(-1)[..., None], -1)) > 1e-9
+    margin = _CLOSE * largest_sample_magnitude(x, boxes, **options) + np.finfo(np.float32).tiny
+    rivals = elsewhere & candidates.weights.any(-1) & ~(values < (values.max(-1) - margin)[..., None])
+    return rivals.any(-1) | open_samples(x, boxes, aligned=False, **options)

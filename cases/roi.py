@@ -120,3 +120,13 @@ roi_align = op(
     },
     rejects=_REJECTS,
 )(_regions)
+roi_max_align = op(
+    reference.roi_max_align,
+    Accumulating(terms=lambda **_: 4, magnitude=rounding.largest_sample_magnitude),
+    gradient_accuracy=Accumulating(terms=lambda **_: 4, magnitude=rounding.largest_sample_gradient_magnitude),
+    options=dict(_OPTIONS, bins=[1, 2, 3, 7], sampling_ratio=[-1, 2, 1, 3]),
+    undefined=lambda **args: rounding.open_samples(**args, aligned=False),
+    undefined_gradient=rounding.images_behind(rounding.open_winners),
+    triggers=_BOX_TRIGGERS,
+    rejects=_REJECTS,
+)(_regions)

@@ -74,7 +74,17 @@ def sample_points(span: Span, sampling_ratio: int, aligned: bool, minimum_size: 
 
 
 def bilinear_taps(span: Span, sampling_ratio: int, aligned: bool, minimum_size: str, border: str) -> Taps:
-    points, shares = sample_points(span, sampling_ratio, aligned, minimum_size)
+    return taps_at(*sample_points(span, sampling_ratio, aligned, minimum_size), span, border)
+
+
+def single_samples(span: Span, sampling_ratio: int) -> Taps:
+    """Each sample of an unaligned box as a bin of its own."""
+    points, shares = sample_points(span, sampling_ratio, False, "always")
+    shape = len(points), points.shape[1] * points.shape[2], 1
+    return taps_at(points.reshape(shape), (shares > 0).reshape(shape), span, "clamp")
+
+
+def taps_at(points: Array, shares: Array, span: Span, border: str) -> Taps:
     if border == "clamp":
         shares = shares * ((points >= -1) & (points <= span.length))
         points = np.clip(points, 0, span.length - 1)

@@ -173,3 +173,52 @@ def _(
 ) -> Array:
     how = sampling_ratio, aligned, minimum_size, border
     return bins.scattered(grad, x, _sampling(x, boxes, output_size, spatial_scale, *how))
+
+
+def _candidates(
+    x: Array, boxes: Regions, output_size: OutputSize, spatial_scale: float, sampling_ratio: int
+) -> Taps:
+    """(K, C, rows, columns, samples, 4): the pixels of each sample of each bin."""
+    down, across = spans = bins.spans(x, boxes, output_size, spatial_scale)
+
+    def by_bin(array: Array) -> Array:
+        *leading, height, width, _ = array.shape
+        high, wide = height // down.bins, width // across.bins
+        split = array.reshape(*leading, down.bins, high, across.bins, wide, 4)
+        return split.swapaxes(3, 4).reshape(*leading, down.bins, across.bins, high * wide, 4)
+
+    return Taps(
+        *map(by_bin, bins.crossed(x, boxes, *(bins.single_samples(span, sampling_ratio) for span in spans)))
+    )
+
+
+def _sample_values(x: Array, candidates: Taps) -> Array:
+    return np.where(candidates.weights.any(-1), bins.gathered(x, candidates), -np.inf)
+
+
+@_empty_bin
+def roi_max_align(
+    x: Array,
+    boxes: Regions,
+    *,
+    output_size: OutputSize,
+    spatial_scale: float = 1.0,
+    sampling_ratio: int = -1,
+    empty_bin: str = "zero",
+) -> Array:
+    """The largest of the samples that unaligned `roi_align` averages, among those within a pixel of the map.
+
+    NaN is the largest value, and the first of equal maxima gets the gradient.
+    """
+    candidates = _candidates(x, boxes, output_size, spatial_scale, sampling_ratio)
+    filled = candidates.weights.any((-2, -1)) | (empty_bin != "zero")
+    return np.where(filled, _sample_values(x, candidates).max(-1), 0)
+
+
+@gradient_of(roi_max_align)
+def _(grad: Array, x: Array, boxes: Regions, *, empty_bin: str = "zero", **layout: Any) -> Array:
+    candidates = _candidates(x, boxes, **layout)
+    best = _sample_values(x, candidates).argmax(-1)[..., None, None]
+    return bins.scattered(
+        grad, x, Taps(*(np.take_along_axis(part, best, -2)[..., 0, :] for part in candidates))
+    )

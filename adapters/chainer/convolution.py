@@ -20,6 +20,10 @@ bind(
         x, weight, bias, stride, padding, dilate=dilation, groups=groups
     ),
     conv_transpose2d=conv_transpose2d,
+    local_conv2d=lambda x, weight, stride, padding: F.local_convolution_2d(x, weight, stride=stride),
+)
+unsupported(
+    "local_conv2d", when=lambda padding, **_: np.any(padding), reason="local_convolution_2d has no padding"
 )
 unsupported(
     "conv2d", when=lambda padding, **_: isinstance(padding, str), reason="Chainer takes padding in pixels"

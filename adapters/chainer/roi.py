@@ -22,6 +22,14 @@ bind(
         spatial_scale,
         sampling_ratio if sampling_ratio > 0 else None,
     ),
+    roi_max_align=lambda x, boxes, output_size, spatial_scale, sampling_ratio: F.roi_max_align_2d(
+        x,
+        boxes[:, [2, 1, 4, 3]],
+        F.cast(boxes[:, 0], "int32"),
+        output_size,
+        spatial_scale,
+        sampling_ratio if sampling_ratio > 0 else None,
+    ),
 )
 follows("roi_pool", halves="even", source="ROIPooling2D.forward_cpu rounds corners with Python's round")
 follows(
@@ -35,3 +43,9 @@ follows(
     source="ROIAverageAlign2D has no `aligned`, and limits the size of every box below by 1",
 )
 unsupported("roi_align", dtypes=["float16", "float64"], reason="roi_average_align_2d checks for float32")
+follows(
+    "roi_max_align",
+    empty_bin="lowest",
+    source="ROIMaxAlign2D.forward_cpu starts each bin at -inf, and skips a sample off the map",
+)
+unsupported("roi_max_align", dtypes=["float16", "float64"], reason="roi_max_align_2d checks for float32")

@@ -1,9 +1,17 @@
 import numpy as np
 import pytest
 from oracles import gradient
-from scipy.signal import convolve2d, correlate2d
+from scipy.signal import convolve, convolve2d, correlate, correlate2d
 
-from opconform.reference import conv2d, conv_transpose2d
+from opconform.reference import (
+    conv1d,
+    conv2d,
+    conv3d,
+    conv_transpose1d,
+    conv_transpose2d,
+    conv_transpose3d,
+    local_conv2d,
+)
 
 GEOMETRIES = [
     dict(stride=(1, 1), padding=(0, 0), dilation=(1, 1)),
@@ -14,7 +22,7 @@ GEOMETRIES = [
 
 def stretched(plane, steps):
     result = np.zeros([(n - 1) * step + 1 for n, step in zip(plane.shape, steps, strict=True)])
-    result[:: steps[0], :: steps[1]] = plane
+    result[tuple(np.s_[::step] for step in steps)] = plane
     return result
 
 
@@ -70,3 +78,32 @@ def test_worked_gradient():
 def test_output_padding_must_be_below_the_stride_or_the_dilation():
     with pytest.raises(ValueError, match="output_padding"):
         conv_transpose2d(np.ones((1, 1, 2, 2)), np.ones((1, 1, 2, 2)), stride=2, output_padding=2)
+
+
+@pytest.mark.parametrize(
+    ("forward", "transposed", "rank"), [(conv1d, conv_transpose1d, 1), (conv3d, conv_transpose3d, 3)]
+)
+def test_other_ranks_match_scipy(forward, transposed, rank):
+    rng = np.random.default_rng(0)
+    x, weight = rng.normal(size=(6, 5, 7)[:rank]), rng.normal(size=(3, 2, 2)[:rank])
+    operands, geometry = (x[None, None], weight[None, None]), dict(stride=2, padding=1, dilation=2)
+    kernel = stretched(weight, [2] * rank)
+    expected = correlate(np.pad(x, 1), kernel, mode="valid")[(np.s_[::2],) * rank]
+    np.testing.assert_allclose(forward(*operands, **geometry)[0, 0], expected, atol=1e-12)
+    expected = convolve(stretched(x, [2] * rank), kernel)[(np.s_[1:],) * rank]
+    np.testing.assert_allclose(
+        transposed(*operands, output_padding=1, **geometry)[0, 0], expected, atol=1e-12
+    )
+
+
+def test_local_conv2d_matches_a_loop():
+    rng = np.random.default_rng(0)
+    x, weight = rng.normal(size=(1, 2, 4, 5)), rng.normal(size=(3, 2, 4, 2, 3, 2))
+    padded, result = (
+        np.pad(x[0], [(0, 0), (1, 1), (0, 0)]),
+        local_conv2d(x, weight, stride=(2, 1), padding=(1, 0)),
+    )
+    for o, r, c in np.ndindex(3, 2, 4):
+        assert result[0, o, r, c] == pytest.approx(
+            (padded[:, 2 * r : 2 * r + 3, c : c + 2] * weight[o, r, c]).sum()
+        )

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from opconform.cases import pooling as cases
-from opconform.reference import avg_pool2d, max_pool2d
+from opconform.reference import avg_pool1d, avg_pool2d, avg_pool3d, max_pool1d, max_pool2d, max_pool3d
 
 
 def window_positions(length, kernel, stride, padding, ceil_mode, dilation=1):
@@ -67,3 +67,16 @@ def test_any_subgradient_is_accepted_at_a_tie(answer, right):
     layout = dict(kernel_size=(1, 3), stride=None, padding=0, dilation=1, ceil_mode=False)
     actual = np.reshape(answer, x.shape).astype(float)
     assert cases.max_pool2d.accepts_gradient((actual,), grad, 1e-7, x=x, **layout).all() == right
+
+
+@pytest.mark.parametrize(
+    ("average", "maximum", "rank"), [(avg_pool1d, max_pool1d, 1), (avg_pool3d, max_pool3d, 3)]
+)
+def test_other_ranks_match_a_loop(average, maximum, rank):
+    x = np.random.default_rng(0).normal(size=(6, 4, 5)[:rank])
+    layout = dict(kernel_size=3, stride=2, padding=1, ceil_mode=True)
+    axes = [[[i for i in taps if 0 <= i < n] for taps in window_positions(n, 3, 2, 1, True)] for n in x.shape]
+    blocks = [x[np.ix_(*window)] for window in itertools.product(*axes)]
+    means = average(x[None, None], count_include_pad=False, **layout)
+    np.testing.assert_allclose(means.ravel(), [block.mean() for block in blocks], atol=1e-14)
+    assert maximum(x[None, None], **layout).ravel().tolist() == [block.max() for block in blocks]

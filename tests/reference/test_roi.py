@@ -95,3 +95,10 @@ def test_align_against_scipy(border, mode):
     samples = ndimage.map_coordinates(x[0, 0], np.meshgrid(ys, xs, indexing="ij"), order=1, mode=mode)
     result = pooled(reference.roi_align, box, x=x, output_size=(2, 3), aligned=True, border=border)
     assert_allclose(result, samples.reshape(2, 4, 3, 3).mean((1, 3)).ravel())
+
+
+def test_roi_max_align_takes_the_largest_sample_on_the_map():
+    x = -10.0 * np.arange(4)[:, None] - np.arange(4)
+    boxes = np.array([[0, 1, 1, 3, 3], [0, 3, 0, 9, 2.0]])
+    result = reference.roi_max_align(x[None, None], boxes, output_size=(1, 2), sampling_ratio=2)
+    assert result.reshape(2, 2).tolist() == [[-16.25, -17.25], [-8, 0]]

@@ -3,11 +3,11 @@
 from typing import Any
 
 from opconform.reference.base import GRADIENTS, Array, gradient_of
-from opconform.reference.convolution import conv2d
+from opconform.reference.convolution import _convolution, conv2d
 
 
-def undilated(x: Array, weight: Array, bias: Array | None = None, *, dilation: Any, **options: Any) -> Array:
-    return conv2d(x, weight, bias, **options)
+def undilated(x: Array, weight: Array, bias: Array | None = None, *, groups: int, **geometry: Any) -> Array:
+    return _convolution(x, weight, bias, groups, geometry["stride"], geometry["padding"], 1)
 
 
 @gradient_of(undilated, wrt=("x", "weight", "bias"))
