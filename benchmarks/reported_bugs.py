@@ -118,6 +118,7 @@ BUGS = [
     Report("pd-gelu-huge", PADDLE, "gelu", dict(x=float32([3e38])), PD + "79461"),
     Report("mge-normalize-inf-axis", MEGENGINE, "normalize", dict(x=ramp(2, 2) + 1, p=inf, axis=1)),
     Report("pd-hypot-overflow", PADDLE, "hypot", dict(x1=float32([3e20]), x2=float32([4e20])), PD + "79620"),
+    Report("pd-avgpool-f64-grad", PADDLE, "adaptive_avg_pool2d", dict(x=float64(ramp(1, 1, 1, 3)), output_size=1), PD + "78101", **G),
 ]
 
 # Documented behaviour and conventions, none of which may be called wrong.
@@ -157,5 +158,8 @@ DOCUMENTED = [
     Report("sinh-simd-overflow", OLD_TORCH, "sinh", dict(x=np.full(67, 89.2, float32)), PT + "48641"),
     Report("atan2-origin-grad", OLD_TORCH, "atan2", dict(x1=float32([0]), x2=float32([0])), PT + "98276", **G),
     Report("pd-logit-domain-grad", PADDLE, "logit", dict(x=float64([1.5])), PD + "72973", **G),
+    Report("lp-pool-negative", TORCH, "lp_pool1d", dict(x=float32([[[-3, 2]]]), norm_type=1.5, kernel_size=2), PT + "184037"),
+    Report("mge-adaptiveavg-uneven", MEGENGINE, "adaptive_avg_pool2d", dict(x=ramp(1, 1, 5, 5), output_size=3)),
+    Report("mge-adaptivemax-uneven", MEGENGINE, "adaptive_max_pool2d", dict(x=ramp(1, 1, 5, 5), output_size=3)),
 ]
 # fmt: on
