@@ -40,14 +40,25 @@ def _at(rows: Array, places: Array) -> Array:
 def subgradient_of_quantile(
     actual: Any, grad: Array, eps: float, x: Array, q: Any, axis: Any, interpolation: str, **_: Any
 ) -> Array:
+    ways = (0, -0.5, 0.5) if interpolation == "nearest" else (0,)
+    return np.logical_or.reduce(
+        [_splits_among_ties(actual[0], grad, eps, x, q, axis, interpolation, way) for way in ways]
+    )
+
+
+def _splits_among_ties(
+    gradient: Array, grad: Array, eps: float, x: Array, q: Any, axis: Any, interpolation: str, way: float
+) -> Array:
+    """`way` moves a rank that is halfway between two places, since conventions round it differently."""
     rows = _rows(x, axis)
     rank, by_row = _ranks(rows, q), np.reshape(grad, (np.size(q), len(rows))).T
     low, high = np.floor(rank), np.ceil(rank)
-    weights: Any = dict(linear=rank - low, midpoint=0.5, lower=0, higher=1, nearest=np.rint(rank) - low)
+    nearest = np.rint(rank + way * (rank % 1 == 0.5))
+    weights: Any = dict(linear=rank - low, midpoint=0.5, lower=0, higher=1, nearest=nearest - low)
     weight = weights[interpolation]
     values, shares = _at(rows, np.hstack([low, high])), np.hstack([by_row * (1 - weight), by_row * weight])
     rounding = eps + min(eps, 2**-23) * rows.shape[1] * (interpolation == "linear")
-    return _by_element(_fed(_rows(actual[0], axis), rows, values, shares, rounding), x, axis)
+    return _by_element(_fed(_rows(gradient, axis), rows, values, shares, rounding), x, axis)
 
 
 def subgradient_of_median(
@@ -62,9 +73,8 @@ def subgradient_of_median(
 def doubtful_ranks(x: Array, q: Any, axis: Any, interpolation: str) -> Array:
     """For each row and quantile, whether rounding q * (n - 1) to float32 may pick other neighbours."""
     rank = _ranks(_rows(x, axis), q)
-    if interpolation == "nearest":
-        return np.abs(rank % 1 - 0.5) <= 2**-22 * rank
-    return (np.abs(rank - np.rint(rank)) <= 2**-22 * rank) & (np.ravel(q) * 16 % 1 != 0) & (rank > 0)
+    to_jump = np.abs(rank % 1 - 0.5 if interpolation == "nearest" else rank - np.rint(rank))
+    return (to_jump <= 2**-22 * rank) & (np.ravel(q) * 16 % 1 != 0) & (rank > 0)
 
 
 def either_neighbour(

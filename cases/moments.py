@@ -69,9 +69,8 @@ def _not_finite_after_infinity(actual: Any, eps: float, x: Array, **_: Any) -> A
 
 
 def _mean_dominates(x: Array, **args: Any) -> Array:
-    rows = np.atleast_2d(x * 1.0)
-    spread = np.abs(reference._sample(x, **args).deviations).mean(1)
-    level = np.abs(rows).mean(1)
+    deviations, weights, _ = reference._sample(x, **args)
+    spread, level = np.abs(deviations) @ weights, np.abs(np.atleast_2d(x * 1.0)) @ weights
     if "correction" not in args:
         return _of_either(level > 2 * spread)
     return (np.outer(level, level) > 4 * np.outer(spread, spread)).squeeze()

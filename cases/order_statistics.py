@@ -36,9 +36,10 @@ def _in_row_with_nan(x: Array, axis: Axes, **_: Any) -> Array:
     return _row_holds_nan(x, axis, keepdims=True)
 
 
-def _middle_two_touch(x: Array, axis: Axes, keepdims: bool, **_: Any) -> Array:
+def _middle_two_touch(x: Array, axis: Axes, **_: Any) -> dict[str, Array]:
     low, high = reference._neighbours(x * 1.0, 0.5, axis, "midpoint", skip_nan=True).values()
-    return reference._as_result(high - low <= 2**-22 * np.abs(high) + 2**-148, x, 0.5, axis, keepdims)
+    touching = (low < high) & (high - low <= 2**-22 * np.abs(high) + 2**-148)
+    return dict(x=from_rows(touching & np.ones_like(as_rows(x, axis), bool), x, axis))
 
 
 def _median_dtype(dtype: str, lower: bool, even: str = "mean", **_: Any) -> str | None:

@@ -16,6 +16,12 @@ _even = convention(
     mean_in_float32="the mean of the middle two, after casting any dtype but float64 to float32",
     lower="of an even number of elements, the lower of the middle two",
 )
+_halves = convention(
+    "halves",
+    even='halfway between two places, "nearest" takes the even one',
+    down='halfway between two places, "nearest" takes the lower',
+    up='halfway between two places, "nearest" takes the higher',
+)
 
 
 class _Neighbours(NamedTuple):
@@ -41,14 +47,17 @@ def _filled_rows(x: Array, axis: Axes) -> Array:
     return rows
 
 
-def _neighbours(x: Array, q: Any, axis: Axes, method: str, skip_nan: bool) -> _Neighbours:
+def _neighbours(
+    x: Array, q: Any, axis: Axes, method: str, skip_nan: bool, halves: str = "even"
+) -> _Neighbours:
     rows, shares = _filled_rows(x, axis), np.ravel(q)
     if not shares.size or not ((shares >= 0) & (shares <= 1)).all():
         raise ValueError("q must be between 0 and 1")
     count = (rows == rows).sum(-1, keepdims=True)
     rank = shares.astype(np.result_type(x, np.float64)) * np.maximum(count - 1, 0)
     low, high = np.floor(rank), np.ceil(rank)
-    places = dict(linear=rank, midpoint=(low + high) / 2, lower=low, higher=high, nearest=np.rint(rank))
+    nearest = dict(even=np.rint(rank), down=np.ceil(rank - 0.5), up=np.floor(rank + 0.5))[halves]
+    places = dict(linear=rank, midpoint=(low + high) / 2, lower=low, higher=high, nearest=nearest)
     if method not in places:
         raise ValueError(f"unknown interpolation {method!r}")
     place, order = places[method], np.argsort(rows, -1, kind="stable")
@@ -60,8 +69,8 @@ def _as_result(by_row: Array, x: Array, q: Any, axis: Axes, keepdims: bool) -> A
     return np.moveaxis(by_row, -1, 0).reshape((*np.shape(q), *result_shape(x, axis, keepdims)))
 
 
-def _quantile(x: Array, q: Any, axis: Axes, keepdims: bool, method: str, skip_nan: bool) -> Array:
-    near = _neighbours(x, q, axis, method, skip_nan)
+def _quantile(x: Array, q: Any, axis: Axes, keepdims: bool, method: str, **rules: Any) -> Array:
+    near = _neighbours(x, q, axis, method, **rules)
     low, high = near.values()
     if method in ("linear", "midpoint"):
         low = np.where(low == high, low, (1 - near.weight) * low + near.weight * high)
@@ -69,9 +78,17 @@ def _quantile(x: Array, q: Any, axis: Axes, keepdims: bool, method: str, skip_na
 
 
 def _quantile_gradient(
-    grad: Array, x: Array, q: Any, *, axis: Axes, interpolation: str, skip_nan: bool, **_: Any
+    grad: Array,
+    x: Array,
+    q: Any,
+    *,
+    axis: Axes,
+    interpolation: str,
+    skip_nan: bool,
+    halves: str = "even",
+    **_: Any,
 ) -> Array:
-    near = _neighbours(x, q, axis, interpolation, skip_nan)
+    near = _neighbours(x, q, axis, interpolation, skip_nan, halves)
     by_row = np.moveaxis(np.reshape(grad, (np.size(q), *near.rows.shape[:-1])), 0, -1)
     row = np.indices(by_row.shape, sparse=True)[:-1]
     gradient = np.zeros(near.rows.shape, by_row.dtype)
@@ -84,6 +101,7 @@ def _floating(x: Array) -> Array:
     return x if x.dtype.kind == "f" else x.astype(np.longdouble)
 
 
+@_halves
 def quantile(
     x: Array,
     q: float | Sequence[float],
@@ -91,15 +109,17 @@ def quantile(
     axis: Axes = None,
     keepdims: bool = False,
     interpolation: str = "linear",
+    halves: str = "even",
 ) -> Array:
     """The value at place q * (n - 1) of the sorted elements, or NaN if there is one.
 
     Between two places, `interpolation` is "linear", "midpoint", "lower", "higher" or "nearest".
     A sequence of q adds a first axis.
     """
-    return _quantile(_floating(x), q, axis, keepdims, interpolation, skip_nan=False)
+    return _quantile(_floating(x), q, axis, keepdims, interpolation, skip_nan=False, halves=halves)
 
 
+@_halves
 def nanquantile(
     x: Array,
     q: float | Sequence[float],
@@ -107,9 +127,10 @@ def nanquantile(
     axis: Axes = None,
     keepdims: bool = False,
     interpolation: str = "linear",
+    halves: str = "even",
 ) -> Array:
     """`quantile` of the elements that are not NaN, or NaN if there are none."""
-    return _quantile(_floating(x), q, axis, keepdims, interpolation, skip_nan=True)
+    return _quantile(_floating(x), q, axis, keepdims, interpolation, skip_nan=True, halves=halves)
 
 
 gradient_of(quantile)(partial(_quantile_gradient, skip_nan=False))
@@ -123,7 +144,7 @@ def _middle(lower: bool, even: str) -> str:
 def _median(x: Array, axis: Axes, keepdims: bool, lower: bool, even: str, skip_nan: bool) -> Array:
     if _middle(lower, even) == "midpoint" and x.dtype.kind != "f":
         x = _floating(x.astype(np.float32).astype(np.float64) if even == "mean_in_float32" else x)
-    return _quantile(x, 0.5, axis, keepdims, _middle(lower, even), skip_nan)
+    return _quantile(x, 0.5, axis, keepdims, _middle(lower, even), skip_nan=skip_nan)
 
 
 @_even

@@ -42,6 +42,9 @@ follows(
     even="mean_in_float32",
     source="paddle.median: by default the mean of the two, which is float32 unless x is float64",
 )
+follows(
+    "quantile", "nanquantile", halves="up", versions="<3.1", source="They call paddle.round, which rounds so"
+)
 if VERSION < (3, 0):
     unsupported("median", "nanmedian", when=lambda lower, **_: lower, reason="this version has no `mode`")
     unsupported(

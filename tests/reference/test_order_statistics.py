@@ -52,3 +52,9 @@ def test_mode_matches_scipy(axis):
     values, positions = reference.mode(x, axis=axis, keepdims=True)
     np.testing.assert_equal(values, stats.mode(x, axis, keepdims=True).mode)
     np.testing.assert_equal(np.take_along_axis(x, positions, axis), values)
+
+
+@pytest.mark.parametrize(("halves", "expected"), [("even", [0, 2]), ("down", [0, 1]), ("up", [1, 2])])
+def test_conventions_of_the_nearest_place(halves, expected):
+    found = reference.quantile(np.arange(3.0), (0.25, 0.75), interpolation="nearest", halves=halves)
+    np.testing.assert_equal(found, expected)
