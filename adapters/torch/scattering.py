@@ -1,6 +1,6 @@
 import torch
 
-from .. import bind, unsupported
+from .. import bind, overflows, unsupported
 
 bind(
     scatter_add=lambda x, index, src, axis: torch.scatter_add(x, axis, index, src),
@@ -17,3 +17,4 @@ unsupported(
     aspect="gradient",
     reason="PyTorch documents a backward pass only for src.shape == index.shape",
 )
+overflows("scatter_reduce", source="Numerical accuracy, Extremal values: intermediate results may overflow")
