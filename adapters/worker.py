@@ -6,6 +6,7 @@ a file one by one, so the first request without a reply is the one that killed t
 
 import contextlib
 import dataclasses
+import gc
 import importlib
 import importlib.util
 import json
@@ -133,6 +134,7 @@ def main(settings: dict[str, Any]) -> None:
         _say(events, failed=describe(error))
         raise
     warnings.simplefilter("ignore")  # again, since frameworks install their own filters
+    gc.freeze()  # a collection in a child would copy every page of the framework's objects
     while True:
         if (child := os.fork()) == 0:
             try:

@@ -14,6 +14,7 @@ ONES, COUNTING = 0, 1
 """Cotangents that read well. Every other number picks a fixed pseudo-random one."""
 COTANGENT = "cotangent"
 """The cotangents' label in `Case.layouts`."""
+_HOLDERS = (np.ndarray, list, tuple)
 
 
 @dataclass(slots=True)
@@ -53,7 +54,10 @@ class Case:
 
 def map_arrays(args: Args, change: Callable[[str, Array], Any]) -> Args:
     """Applies `change(label, array)` throughout. Labels read `x`, or `arrays[1]` inside a sequence."""
-    return {name: _mapped(name, value, change) for name, value in args.items()}
+    return {
+        name: _mapped(name, value, change) if type(value) in _HOLDERS else value
+        for name, value in args.items()
+    }
 
 
 def _mapped(label: str, value: Any, change: Callable[[str, Array], Any]) -> Any:

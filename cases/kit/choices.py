@@ -7,7 +7,7 @@ releases. This one depends on the seed alone, and can replay choices, which is h
 import math
 from collections.abc import Sequence
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 from hypothesis.internal.conjecture.data import ConjectureData
 from hypothesis.internal.conjecture.providers import PrimitiveProvider
@@ -16,9 +16,11 @@ _UNBOUNDED_REACH = 100
 
 
 class Choices(PrimitiveProvider):
-    def __init__(self, data: ConjectureData, /, *, random: Random, replay: Sequence[int] | None) -> None:
+    def __init__(self, data: ConjectureData, /, *, random: Random) -> None:
         super().__init__(data)
         self._random = random
+
+    def restart(self, replay: Sequence[int] | None) -> None:
         self._replay = None if replay is None else iter(replay)
         self.made: list[int] = []
         """Each choice as its distance from the least one possible."""
@@ -56,5 +58,16 @@ class Choices(PrimitiveProvider):
         )
 
 
-def hypothesis_data(random: Random, replay: Sequence[int] | None = None) -> ConjectureData:
-    return ConjectureData(random=None, provider=Choices, provider_kw=dict(random=random, replay=replay))
+class Source:
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        self._data: ConjectureData | None = None
+
+    def start(self, replay: Sequence[int] | None = None) -> tuple[ConjectureData, list[int]]:
+        """The data for one structure, and the list that its choices go into."""
+        # Making one costs as much as a whole case, so one that has recorded nothing serves again.
+        if self._data is None or self._data.length or self._data.frozen:
+            self._data = ConjectureData(random=None, provider=Choices, provider_kw=dict(random=self._random))
+        choices = cast(Choices, self._data.provider)
+        choices.restart(replay)
+        return self._data, choices.made

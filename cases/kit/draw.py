@@ -62,7 +62,7 @@ class Draw:
         """Both ends included. It shrinks towards `low`."""
         if self._again is not None:
             return next(self._again)
-        self._drawn.append(self._data.draw_integer(low, high))
+        self._drawn.append(self._data.draw_integer(low, high, observe=False))
         return self._drawn[-1]
 
     def choice(self, items: Sequence[T]) -> T:

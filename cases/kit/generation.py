@@ -11,7 +11,7 @@ from hypothesis.errors import StopTest, UnsatisfiedAssumption
 
 from opconform.adapters.layouts import applies
 from opconform.cases.kit.case import COTANGENT, Case, arrays_in, map_arrays
-from opconform.cases.kit.choices import hypothesis_data
+from opconform.cases.kit.choices import Source
 from opconform.cases.kit.declaration import Op
 from opconform.cases.kit.draw import Draw
 from opconform.cases.kit.dtypes import FORMAT
@@ -33,6 +33,7 @@ class _Stream:
     def __init__(self, op: Op, dtype: str, seed: Any) -> None:
         self.op, self.dtype = op, dtype
         self.random = Random(f"{seed} {op.name} {dtype}")
+        self.source = Source(self.random)
         # The plan takes no seed: which kinds and options meet must not be left to chance.
         self.planning = Random(f"{op.name} {dtype}")
         self.rng = np.random.default_rng(self.random.getrandbits(64))
@@ -55,10 +56,10 @@ class _Stream:
 
     def every_fill(self, row: Row, *, gradients: bool) -> list[Case]:
         """One structure with each kind of value. A fill that would change the structure is left out."""
-        data = hypothesis_data(self.random)
+        data, choices = self.source.start()
         draw = Draw(row, data, self.rng)
         draw.scalars_are_structure = True
-        origin = Origin(row, data.provider.made)  # type: ignore[attr-defined]
+        origin = Origin(row, choices)
         kinds = [
             ORDINARY,
             *(kind for pair in itertools.zip_longest(self.kinds, [ORDINARY] * 5) for kind in pair if kind),
@@ -79,9 +80,9 @@ class _Stream:
 
     def fills(self, row: Row, replay: Sequence[int] | None = None) -> list[Case]:
         """One structure, filled once with ordinary values and once with the planned kind."""
-        data = hypothesis_data(self.random, replay)
+        data, choices = self.source.start(replay)
         draw = Draw(row, data, self.rng)
-        origin = Origin(row, data.provider.made)  # type: ignore[attr-defined]
+        origin = Origin(row, choices)
         try:
             with np.errstate(all="ignore"):
                 # Frameworks may pick other kernels when no gradient is recorded.
