@@ -27,10 +27,9 @@ def _pair(d: Draw, shape: tuple[int, ...]) -> list[Array]:
 @op(
     reference.broadcast,
     Exact(),
-    dtypes=("float32", "float16", "int64", "bool", "bfloat16", "float64", "uint8"),
+    dtypes=(*FLOATS[:3], "int64", "bool"),
     options=dict(root=[0, 1], traceable=_FORMS),
-    without=_all_but("nan", "zeros", "any magnitude", "limits"),
-    thrifty=12,
+    without=_all_but("nan", "limits"),
 )
 def broadcast(d: Draw, **options: Any) -> Args:
     return dict(xs=_pair(d, d.shape(most=70_100)), **options)
@@ -58,11 +57,10 @@ def _reducing(function: Callable[..., Any], *, scatters: bool = False, **options
         function,
         Accumulating(),
         gradient_accuracy=Exact().for_gradient(),
-        dtypes=("float32", "float16", "int64", "bfloat16", "float64", "uint8", "int32"),
+        dtypes=(*FLOATS, "int64"),
         options=dict(reduction=["sum", "mean", "max"], traceable=_FORMS, **options),
-        without=_all_but("nan", "infinities", "ties", "huge", "negative", "big"),
+        without=_all_but("nan", "ties", "huge", "big"),
         accepts_gradient=_shares_a_tie,
-        thrifty=12,
     )(generate)
 
 

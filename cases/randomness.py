@@ -16,6 +16,10 @@ _VERY_MANY = 1 << 17
 """Elements, which show a bias of one in a hundred."""
 _MANY_CALLS = 400
 """Small samples can take other code, whose distribution shows only over many calls."""
+_SHAPE_TRIGGERS = {
+    "the shape has no axes": lambda shape, **_: not shape,
+    "the shape has no elements": lambda shape, **_: 0 in shape,
+}
 
 
 def _random(
@@ -71,6 +75,7 @@ def dropout(d: Draw, p: float, training: bool) -> Args:
     options=dict(moments=[(0.0, 1.0), (3.0, 2.0), (0.0, 1.0), (-0.25, 0.1)]),
     measure=measures.measure_normal,
     accepts=measures.is_finite,
+    triggers=_SHAPE_TRIGGERS,
     examples=[dict(shape=(_VERY_MANY,)), dict(shape=(7,), calls=_MANY_CALLS)],
 )
 def normal(d: Draw, moments: tuple[float, float]) -> Args:
@@ -83,6 +88,7 @@ def normal(d: Draw, moments: tuple[float, float]) -> Args:
     options=dict(interval=[(0.0, 1.0), (-1.0, 1.0), (2.0, 7.0), (-0.375, -0.125)]),
     measure=measures.measure_uniform,
     accepts=measures.is_in_interval,
+    triggers=_SHAPE_TRIGGERS,
     examples=[dict(shape=(_VERY_MANY,)), dict(shape=(7,), calls=_MANY_CALLS)],
 )
 def uniform(d: Draw, interval: tuple[float, float]) -> Args:
