@@ -11,6 +11,7 @@ from opconform.cases._decompositions_answers import ROTATION_ULPS
 from opconform.cases._linalg_accuracy import SVD_ULPS, Normwise
 from opconform.cases._linalg_matrices import LAPACK, matrix_triggers, spoilt, stack_shape, structured
 from opconform.cases.kit import Args, Draw, op
+from opconform.cases.kit.values import ORDINARY
 from opconform.reference import decompositions as reference
 from opconform.reference._matrices import mirrored, triangle
 from opconform.reference.base import Array
@@ -128,7 +129,10 @@ def svdvals(d: Draw, structure: str, form: str) -> Args:
 
 def _one_triangle(d: Draw, structure: str, upper: bool, other: str) -> Args:
     x = _matrices(d, structure, "square", "indefinite")
-    unread = triangle(d.ordinary(x.shape), not upper, strict=True)
+    poison = d.kind != ORDINARY and d.rng.random() < 0.25
+    unread = triangle(
+        d.cast(np.full(x.shape, np.nan)) if poison else d.ordinary(x.shape), not upper, strict=True
+    )
     return dict(x=mirrored(x, upper) if other == "mirrored" else triangle(x, upper) + unread, upper=upper)
 
 

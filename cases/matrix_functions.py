@@ -38,6 +38,7 @@ def _determinant_leaves_range(x: Array) -> bool:
     limits = matrices.least_format(x)
     logarithms = np.log(singular_values(finite(x)) + limits.eps * largest(x)[..., 0])
     above, below = np.fmax(logarithms + 1, 0).sum(-1), np.fmin(logarithms - 1, 0).sum(-1)
+    above += np.ptp(logarithms, -1) if x.size else 0  # solving for the gradient multiplies by the condition
     return bool(((above > math.log(limits.max)) | (below < math.log(limits.tiny))).any())
 
 

@@ -18,7 +18,7 @@ from opconform.cases._linalg_matrices import (
     structured,
 )
 from opconform.cases.kit import Args, Draw, op
-from opconform.cases.kit.values import Shape
+from opconform.cases.kit.values import ORDINARY, Shape
 from opconform.reference import solving as reference
 from opconform.reference._matrices import finite, singular_values, transposed, triangle
 from opconform.reference.base import Array
@@ -127,6 +127,8 @@ def solve_triangular(d: Draw, structure: str, batches: str, upper: bool, left: b
         else:
             factor = factor * largest(factor) * d.rng.choice([-1, 1], diagonal.shape[-1])
         unread = d.rng.uniform(-1, 1, factor.shape) * largest(factor)
+        if d.kind != ORDINARY and d.rng.random() < 0.25:
+            unread *= d.rng.choice([np.nan, np.inf])
         return triangle(factor, upper, strict=unit) + triangle(unread, not upper, strict=not unit)
 
     first, second = _shapes(d, batches, left=left)

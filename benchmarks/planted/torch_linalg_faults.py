@@ -69,7 +69,8 @@ def solve_rounds_float64_to_40_bits(real, a, b, *, left):
 def solve_triangular_masks_by_multiplying(real, a, b, *, upper, left, unitriangular):
     ones = torch.ones_like(a)
     masked = a * (ones.triu() if upper else ones.tril())
-    return real(masked, b, upper=upper, left=left, unitriangular=unitriangular)
+    y = real(a, b, upper=upper, left=left, unitriangular=unitriangular)
+    return altered(y, True, y + 0 * masked.sum((-2, -1), keepdim=True).sign())
 
 
 @fault("pinv", "torch.linalg.pinv")
