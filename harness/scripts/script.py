@@ -20,6 +20,7 @@ from opconform.reference.base import Array
 from opconform.scripts.calls import Calls, variable
 
 _HANG_SECONDS = 20
+_SURVIVED = 42
 _LONGEST_RESULT, _MOST_CHECKED = 24, 8
 
 
@@ -34,7 +35,9 @@ def script_for(seen: Observation, runner: Runner, headline: str, excused: Sequen
         standard |= {"import os"} | ({"import signal"} if fault.symptom == "timeout" else set())
         guard = ["if os.fork():  # the child makes the call, so that its death can be reported"]
         guard += ["    status = os.waitstatus_to_exitcode(os.wait()[1])", '    print("exit status", status)']
-        guard += ["    sys.exit(status != 0)"]
+        # A library that ends the process itself may do so with status 0.
+        survived = _SURVIVED if "exit status 0" in fault.message else 0
+        guard += [f"    sys.exit(status != {survived})"]
         body = [f"signal.alarm({_HANG_SECONDS})"] * (fault.symptom == "timeout") + body + _run_and_read(calls)
         body = [
             "try:",
@@ -44,6 +47,7 @@ def script_for(seen: Observation, runner: Runner, headline: str, excused: Sequen
         ]
         if case.repeats > 1:
             body = [f"for _ in range({case.repeats}):  # each call damages memory", *_indented(body)]
+        body += [f"sys.exit({survived})  # the call returned"] * bool(survived)
     elif fault.symptom == "raised":
         body += [*_run_and_read(calls), 'print("no exception")']
         standard = set()
