@@ -129,6 +129,7 @@ _FREQUENCIES: dict[str, Any] = dict(
     options=dict(spacing=["unit", "any", "decimal", "negative", "any"]),
     without=tuple(FLOAT_KINDS),
     rejects={"n is negative": lambda n, **_: dict(n=-n - 2)},
+    triggers={"n is above 65504": lambda n, **_: n > 65504},
 )
 fftfreq = op(reference.fftfreq, Ulps(2), **_FREQUENCIES)(_sampled)
 rfftfreq = op(reference.rfftfreq, Ulps(2), **_FREQUENCIES)(_sampled)
