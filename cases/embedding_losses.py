@@ -25,10 +25,11 @@ from opconform.cases._losses import (
 from opconform.cases._model_losses import MODERATE, Rounded
 from opconform.cases._pointwise_activations import with_knees
 from opconform.cases.kit import Args, Draw, bad_broadcast, bad_length, op
+from opconform.cases.kit.dtypes import FORMAT
 from opconform.reference import embedding_losses as reference
 from opconform.reference._distance_parts import Cosine, length_slopes, lengths
 from opconform.reference._reduction import REDUCTIONS, per_loss, reduced
-from opconform.reference.activations import softmax
+from opconform.reference.activations import log_softmax
 from opconform.reference.base import Array, Index
 
 
@@ -106,7 +107,7 @@ def _of_rows(test: Any) -> Any:
     valid=are_signs,
     triggers={
         "a vector is zero": _of_rows(lambda cosine: np.minimum(*cosine.norms) == 0),
-        "a cosine is NaN": _of_rows(lambda cosine: np.isnan(cosine.value)),
+        "the vectors have 32 or more elements": lambda x1, **_: x1.shape[-1] >= 32,
         **beyond_float16(reference.cosine_embedding_loss),
         **range_triggers(
             "a squared norm, or the product of two,",
@@ -145,7 +146,7 @@ class _TripletDoubt:
     def of_gradient(self, grad: Array) -> tuple[Array, ...]:
         sides = self.sides
         unsure = self.at_hinge | (self.in_use[1:].sum(0) > 1)
-        slopes = np.abs(length_slopes(sides.vectors, sides.p))
+        slopes = np.abs(length_slopes(sides.vectors, sides.p)) * (1 + 8 * sides.eps)
         slack = np.where(self.active & self.in_use, sides.of_slopes(exact_ties=True) + unsure * slopes, 0)
         pull, push, *other = _row_cotangents(grad, self.error.size, self.reduction) * slack
         return pull + push, pull + sum(other), push + sum(other)
@@ -215,8 +216,9 @@ def _npair_gradient_terms(
     grad: Array, anchor: Array, positive: Array, labels: Index, l2_reg: float
 ) -> tuple[Array, ...]:
     """The error of a logit is the relative error of the probabilities in its row."""
-    probabilities = softmax(anchor @ positive.T)
-    terms = probabilities * _logit_sizes(anchor, positive) + reference._matches(anchor, positive, labels)
+    sizes = _logit_sizes(anchor, positive)
+    highest = np.exp(np.minimum(log_softmax(anchor @ positive.T) + 8 * FORMAT["float32"].eps * sizes, 0))
+    terms = highest * sizes + reference._matches(anchor, positive, labels)
     a, p, each = np.abs(anchor), np.abs(positive), np.abs(grad) / len(anchor)
     return each * (terms @ p + l2_reg * a), each * (terms.T @ a + l2_reg * p)
 

@@ -16,6 +16,7 @@ from opconform.cases._losses import (
 from opconform.cases._pointwise_activations import with_knees
 from opconform.cases.classification_losses import _are_probabilities, _binary_target, _weight
 from opconform.cases.kit import Args, Draw, bad_broadcast, op
+from opconform.cases.kit.dtypes import FORMAT
 from opconform.cases.kit.values import Shape
 from opconform.reference import margin_losses as reference
 from opconform.reference._reduction import REDUCTIONS, per_loss, reduced
@@ -74,6 +75,11 @@ def soft_margin_loss(d: Draw, reduction: str) -> Args:
     return dict(x=d.array(shape), target=signs(d, shape), reduction=reduction)
 
 
+def _row_beyond_float16(x: Array, reduction: str, **args: Any) -> Any:
+    sums = reference.multilabel_soft_margin_loss(x, reduction="none", **args) * x.shape[-1]
+    return reduced_mask(sums > 0.9 * FORMAT["float16"].max, reduction)
+
+
 @op(
     reference.multilabel_soft_margin_loss,
     AtScale(5, terms=_scores_summed),
@@ -82,7 +88,7 @@ def soft_margin_loss(d: Draw, reduction: str) -> Args:
     # A target of 0 or 1 multiplies the other side's infinite loss by 0.
     undefined=lambda x, reduction, **_: reduced_mask(np.isinf(x).any(-1), reduction),
     valid=_are_probabilities,
-    triggers=beyond_float16(reference.multilabel_soft_margin_loss),
+    triggers={"a row's terms add up to more than float16 holds": _row_beyond_float16},
     rejects=_REJECTS,
 )
 def multilabel_soft_margin_loss(d: Draw, reduction: str, soft: bool, weight: str | None) -> Args:

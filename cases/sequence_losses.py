@@ -82,6 +82,7 @@ _REJECTS = BAD_REDUCTION | {
     triggers={
         "no path spells a sample's labels": _of_samples(lambda **args: _losses(**args) == np.inf),
         "no sample has labels": lambda label_lengths, **_: not label_lengths.any(),
+        "a loss is below 1e-5": _of_samples(lambda **args: _losses(**args) < 1e-5),
         "a loss is above 60": _of_samples(lambda **args: _losses(**args) > 60),
         "a log-probability is below -60": _of_samples(lambda **args: _least_log_probability(**args) < -60),
         "a step's logits are all below -16": _of_samples(lambda logits, **_: (logits.max(2) < -16).any(0)),
