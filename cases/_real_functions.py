@@ -96,7 +96,8 @@ def _landmarks(dtypes: Sequence[str]) -> Iterator[Array]:
 
 def unary(reference: Callable[..., Any], accuracy: Accuracy, domain: Domain = None, **fields: Any) -> Op:
     """A function of one real, which takes integers too."""
-    op = elementwise(reference, accuracy, domains=[domain], **{"dtypes": NUMBERS} | fields)
+    fields.setdefault("dtypes", NUMBERS)
+    op = elementwise(reference, accuracy, domains=[domain], **fields)
     options: Args = {name: values[0] for name, values in fields.get("options", {}).items()}
     return replace(op, examples=[dict(x=x, **options) for x in _landmarks(op.dtypes)])
 
@@ -104,7 +105,8 @@ def unary(reference: Callable[..., Any], accuracy: Accuracy, domain: Domain = No
 def of_two(reference: Callable[..., Any], accuracy: Accuracy, **fields: Any) -> Op:
     """A function of two arrays, checked on every pair of special values too."""
     fields["triggers"] = REPEATED | fields.get("triggers", {})
-    return with_corners(elementwise(reference, accuracy, **{"dtypes": NUMBERS} | fields))
+    fields.setdefault("dtypes", NUMBERS)
+    return with_corners(elementwise(reference, accuracy, **fields))
 
 
 def above(limit: float) -> Triggers:

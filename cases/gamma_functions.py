@@ -18,7 +18,9 @@ def _derivative(order: int) -> Sensitive:
     def movement(x: Array, n: int) -> Array:
         # Next to the pole at zero the next derivative overflows first, and this is its limit.
         if_tiny = (n + 1) * reference.polygamma(x, n=n) if n >= 0 else 1
-        return np.where(np.abs(x) < 1e-20, if_tiny, x * reference.polygamma(x, n=n + 1))
+        moved = np.where(np.abs(x) < 1e-20, if_tiny, x * reference.polygamma(x, n=n + 1))
+        # Below zero, lgamma is a difference of the terms of the reflection formula.
+        return moved if n >= 0 else np.abs(moved) + np.where(x < 0, np.abs(reference.lgamma(1 - x)), 0)
 
     return Sensitive(
         value=lambda x, n=0: movement(x, n + order), slope=lambda x, n=0: movement(x, n + order + 1)

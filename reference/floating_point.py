@@ -55,7 +55,7 @@ def nextafter(x1: Array, x2: Array, *, dtype: str = "float32") -> Array:
 
 def ldexp(x1: Array, x2: Index) -> Array:
     """x1 * 2^x2, rounded once, even where the power alone is out of range. Integers count as reals."""
-    return np.ldexp(*reals(x1), x2)
+    return np.ldexp(reals(x1)[0], x2)
 
 
 @gradient_of(ldexp)

@@ -90,14 +90,25 @@ def _gamma_density(shape: Array, x: Array) -> Array:
     return np.where((shape < 0.5) & (x > 0), small, density)
 
 
+def _scipy_falls_short(shape: Array, x: Array) -> Array:
+    """Here it cuts off a series for log(gamma(1 + shape)) too early."""
+    return (np.abs(shape - 0.5) < 0.1) & (x <= 1.1)
+
+
+def _lower_tail_by_recurrence(shape: Array, x: Array) -> Array:
+    return scipy.special.gammainc(shape + 1, x) + x**shape * np.exp(-x) / scipy.special.gamma(shape + 1)
+
+
 def gammainc(x1: Array, x2: Array) -> Array:
     """The integral of t^(x1 - 1) * exp(-t) / gamma(x1) from 0 to x2, or NaN if either is negative.
 
     Only x2 has a gradient.
     """
     x1, x2 = reals(x1, x2)
+    result, short = np.array(scipy.special.gammainc(x1, x2)), _scipy_falls_short(x1, x2)
+    result[short] = _lower_tail_by_recurrence(x1[short], x2[short])
     # SciPy's series divides by the shape, which may overflow.
-    return np.where((x1 > 0) & (x1 < 1e-300) & (x2 > 0), 1, scipy.special.gammainc(x1, x2))
+    return np.where((x1 > 0) & (x1 < 1e-300) & (x2 > 0), 1, result)
 
 
 @gradient_of(gammainc, wrt=["x2"])
@@ -107,7 +118,10 @@ def _(grad: Array, x1: Array, x2: Array) -> Array:
 
 def gammaincc(x1: Array, x2: Array) -> Array:
     """1 - gammainc(x1, x2), accurate in the upper tail. Only x2 has a gradient."""
-    return scipy.special.gammaincc(*reals(x1, x2))
+    x1, x2 = reals(x1, x2)
+    result, short = np.array(scipy.special.gammaincc(x1, x2)), _scipy_falls_short(x1, x2)
+    result[short] = 1 - _lower_tail_by_recurrence(x1[short], x2[short])
+    return result
 
 
 @gradient_of(gammaincc, wrt=["x2"])

@@ -1,6 +1,6 @@
 import torch
 
-from .. import bind
+from .. import bind, overflows
 
 bind(
     lgamma=torch.lgamma,
@@ -9,3 +9,4 @@ bind(
     gammainc=torch.special.gammainc,
     gammaincc=torch.special.gammaincc,
 )
+overflows("lgamma", source="Numerical accuracy, Extremal values: intermediate results may overflow")

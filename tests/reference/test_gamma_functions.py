@@ -10,7 +10,9 @@ from oracles import assert_function_and_slope, assert_matches_mpmath, gradient
 from opconform.reference import gamma_functions as reference
 
 LINE = np.array([-40.25, -3.001, -1e-9, 1e-9, 0.3, 3.5, 1e6])
-SHAPES, POINTS = np.array([[1e-3, 0.5], [0.5, 1e-9], [3, 2], [9.5, 30], [10.5, 4], [400, 410]]).T
+SHAPES, POINTS = np.array(
+    [[1e-3, 0.5], [0.5, 1e-9], [0.5001, 1.1], [3, 2], [9.5, 30], [10.5, 4], [400, 410]]
+).T
 
 
 @pytest.fixture(autouse=True)

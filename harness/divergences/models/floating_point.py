@@ -1,7 +1,5 @@
 """What frameworks compute in place of the floating-point functions."""
 
-from typing import Any
-
 import numpy as np
 
 from opconform.reference import floating_point as reference
@@ -12,7 +10,9 @@ def sign_with_zero_for_nan(x: Array) -> Array:
     return np.where(np.isnan(x), 0, np.sign(x))
 
 
-def replaced_in_turn(x: Array, *, nan: float, posinf: float | None, **others: Any) -> Array:
+def replaced_in_turn(
+    x: Array, *, nan: float, posinf: float | None, neginf: float | None, dtype: str
+) -> Array:
     x = reference.nan_to_num(x, nan=nan, posinf=np.inf, neginf=-np.inf)
-    x = reference.nan_to_num(x, posinf=posinf, **others | {"neginf": -np.inf})
-    return reference.nan_to_num(x, posinf=np.inf, **others)
+    x = reference.nan_to_num(x, posinf=posinf, neginf=-np.inf, dtype=dtype)
+    return reference.nan_to_num(x, posinf=np.inf, neginf=neginf, dtype=dtype)
