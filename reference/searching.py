@@ -46,14 +46,18 @@ def _slices(x: Array, axis: int | None) -> Array:
 
 def _runs(
     x: Array, order: Array, axis: int | None, with_inverse: bool, with_counts: bool, inverse: str
-) -> tuple[Array, ...]:
+) -> Array | tuple[Array, ...]:
     rows = _slices(x, axis)[order]
     starts = np.ones(len(rows), bool)
     starts[1:] = (rows[1:] != rows[:-1]).any(1)
     run = np.empty(len(rows), np.int64)
     run[order] = starts.cumsum() - 1
     positions = run.reshape(x.shape) if axis is None and inverse == "shaped" else run
-    return (x.take(order[starts], axis), *[positions] * with_inverse, *[np.bincount(run)] * with_counts)
+    values, extras = (
+        x.take(order[starts], axis),
+        [positions] * with_inverse + [np.bincount(run)] * with_counts,
+    )
+    return (values, *extras) if extras else values
 
 
 @_inverse
@@ -70,7 +74,7 @@ def unique(
     return_counts: bool = False,
     inverse: str = "shaped",
     order: str = "row_major",
-) -> tuple[Array, ...]:
+) -> Array | tuple[Array, ...]:
     """The distinct elements, or slices along an axis, in ascending order; slices compare like words.
 
     Then, if asked for, where in that result each of the input's went, and how many each stands for.
@@ -88,7 +92,7 @@ def unique_consecutive(
     return_inverse: bool = False,
     return_counts: bool = False,
     inverse: str = "shaped",
-) -> tuple[Array, ...]:
+) -> Array | tuple[Array, ...]:
     """Like `unique`, but nothing is sorted: only equal neighbours merge."""
     return _runs(x, np.arange(len(_slices(x, axis))), axis, return_inverse, return_counts, inverse)
 

@@ -27,7 +27,7 @@ def test_unique_matches_numpy(axis):
 
 
 def test_each_nan_is_distinct():
-    np.testing.assert_equal(reference.unique(np.array([np.nan, 0, np.nan, -0.0]))[0] + 0, [0, np.nan, np.nan])
+    np.testing.assert_equal(reference.unique(np.array([np.nan, 0, np.nan, -0.0])) + 0, [0, np.nan, np.nan])
 
 
 def test_unique_consecutive_matches_groupby():
