@@ -75,7 +75,7 @@ class Attended(Accuracy):
             evaluation.results,
             _from_scores(errors + 4 * tiny, doubts, *operands),
             _from_scores(weights * cancelling, weights, *operands),
-            _from_scores(cancelling, np.ones_like(weights), *operands),
+            _from_scores(of_weights + of_weights.sum(-1, keepdims=True), np.ones_like(weights), *operands),
             strict=False,
         )
         summed = ((sum_to_shape(size, result.shape) for size in sizes) for result, *sizes in each)

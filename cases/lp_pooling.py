@@ -10,7 +10,7 @@ import numpy as np
 from opconform.cases._convolution_windows import BAD_STRIDE
 from opconform.cases._pooling_maxima import is_subgradient
 from opconform.cases._pooling_windows import TRIGGERS, leaves_image, pooling_case, window_area
-from opconform.cases.kit import Args, Conditioned, Draw, Op, op
+from opconform.cases.kit import Accumulating, Args, Draw, Op, op
 from opconform.cases.kit.dtypes import FORMAT
 from opconform.reference import lp_pooling as reference
 from opconform.reference._convolution_windows import windows
@@ -53,6 +53,16 @@ def _magnitude(x: Array, norm_type: float, **layout: Any) -> Array:
     )
 
 
+def _roundings(**args: Any) -> int:
+    """Those of the sum, and room for a power and a root of a few ulps each."""
+    return window_area(**args) + 16
+
+
+def _slope_roundings(norm_type: float, **args: Any) -> float:
+    """A slope is a power of the norm, which multiplies the norm's error."""
+    return _roundings(**args) * (1 if norm_type == math.inf else norm_type**2)
+
+
 def _is_subgradient(
     actual: tuple[Array, ...], grad: Array, eps: float, x: Array, norm_type: float, **layout: Any
 ) -> Any:
@@ -77,7 +87,8 @@ def _declared(pool: Callable[..., Array], rank: int) -> Op:
     ranges = {name: FORMAT[name].max for name in ("float16", "float32", "float64")}
     return op(
         pool,
-        Conditioned(terms=window_area, magnitude=_magnitude),
+        Accumulating(terms=_roundings, magnitude=_magnitude),
+        gradient_accuracy=Accumulating(terms=_slope_roundings),
         options=dict(
             power=["even", "one", "other", "infinite"],
             kernel=["2x2", "rectangular", "global"],

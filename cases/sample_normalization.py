@@ -8,6 +8,7 @@ import numpy as np
 
 from opconform.cases._normalization_underflow import Underflowing
 from opconform.cases.kit import HALVES, Args, Conditioned, Draw, Op, op
+from opconform.cases.kit.dtypes import FORMAT
 from opconform.cases.kit.rejections import Rejections
 from opconform.reference import sample_normalization as reference
 from opconform.reference._standardizing import Runs, channel_groups, channels, last_axes
@@ -31,6 +32,8 @@ def _gradient_magnitudes(
     grad: Array, runs: Runs, x: Array, weight: Array | None, bias: Array | None, eps: float
 ) -> tuple[Array, ...]:
     deviation, z, cancelling = _sizes(runs, x, eps)
+    # Where the values are all equal, the rounding of the mean is all there is to them.
+    z = z + (4 + 2 * runs.length**0.5) * FORMAT["float32"].eps * cancelling
     size = np.abs(grad * runs.aligned(weight, 1))
     of_x = size + cancelling * runs.mean(size * z) + z * runs.mean(size * cancelling)
     of_x = of_x + (runs.mean(size) if runs.centred else 0)
@@ -45,6 +48,10 @@ def _gain(runs: Runs, x: Array, weight: Array | None, bias: Array | None, eps: f
 
 def _is_off_centre(runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> Array:
     return np.abs(runs.mean(x)) > 4 * runs.standardized(x, eps)[1]
+
+
+def _is_nearly_constant(runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> Array:
+    return runs.standardized(x, eps)[1] < 2**-15
 
 
 def _is_swamped(runs: Runs, x: Array, weight: Array | None, bias: Array | None, eps: float) -> Array:
@@ -90,6 +97,7 @@ def _standardizing(
             "the mean is large against the spread": with_runs(_is_off_centre),
             "the statistics are of one value": lambda **args: length(**args) == 1,
             "a scaled value is lost beside its bias, or underflows": with_runs(_is_swamped),
+            "the deviation is too small for float16 to invert": with_runs(_is_nearly_constant),
             "every axis is normalised": with_runs(lambda runs, x, *_: len(runs.parameters) == x.ndim),
             "the statistics are of 64 or more values": lambda **args: length(**args) >= 64,
         },

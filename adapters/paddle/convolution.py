@@ -1,6 +1,7 @@
+import numpy as np
 import paddle.nn.functional as F
 
-from .. import bind
+from .. import bind, unsupported
 from ._kernels import needs_kernels
 
 bind(
@@ -18,4 +19,9 @@ needs_kernels(
     conv_transpose1d="conv2d_transpose",
     conv_transpose2d="conv2d_transpose",
     conv_transpose3d="conv3d_transpose",
+)
+unsupported(
+    "conv_transpose1d",
+    when=lambda output_padding, stride, **_: np.greater(output_padding, stride).any(),
+    reason="output_padding must not exceed the stride, whatever the dilation",
 )
