@@ -89,7 +89,13 @@ def inner(d: Draw, left: int, right: int) -> Args:
     return dict(x1=factor(d, shapes[0]), x2=factor(d, shapes[1]))
 
 
-@op(reference.outer, _ONE_ROUNDING, gradient_accuracy=Accumulating(), dtypes=NUMBERS)
+@op(
+    reference.outer,
+    _ONE_ROUNDING,
+    gradient_accuracy=Accumulating(),
+    dtypes=NUMBERS,
+    triggers={"a product passes 2^24": lambda x1, x2: np.abs(reference.outer(x1 * 1.0, x2)) > 2**24},
+)
 def outer(d: Draw) -> Args:
     rows, columns = d.dims(2)
     return dict(x1=factor(d, (rows,)), x2=factor(d, (columns,)))

@@ -1,6 +1,7 @@
 import paddle
 
 from .. import INTEGERS, bind, follows, returns, unsupported
+from . import VERSION
 from ._kernels import needs_kernels
 
 bind(
@@ -22,7 +23,7 @@ needs_kernels(
     einsum="einsum",
     tensordot="matmul",
     inner="matmul",
-    outer="multiply",
+    outer="multiply" if VERSION > (3, 0) else "matmul",
     vecdot="conj multiply",
     cross="cross",
     kron="kron",

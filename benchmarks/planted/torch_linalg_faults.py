@@ -70,7 +70,7 @@ def solve_triangular_masks_by_multiplying(real, a, b, *, upper, left, unitriangu
     ones = torch.ones_like(a)
     masked = a * (ones.triu() if upper else ones.tril())
     y = real(a, b, upper=upper, left=left, unitriangular=unitriangular)
-    return altered(y, True, y + 0 * masked.sum((-2, -1), keepdim=True).sign())
+    return altered(y, True, y + (0 * masked).sum((-2, -1), keepdim=True))
 
 
 @fault("pinv", "torch.linalg.pinv")
