@@ -65,7 +65,7 @@ def saved_and_loaded(call: Graph, examples: list[Any]) -> Graph:
 
     class Model(paddle.nn.Layer):  # type: ignore[misc]
         def forward(self, inputs: Any = ()) -> list[Any]:
-            return call(*inputs)
+            return [*map(paddle.shape, inputs), *call(*inputs)]  # an unused input cannot be saved
 
     specs = [
         paddle.static.InputSpec(x.shape, x.dtype, f"x{i}", x.stop_gradient) for i, x in enumerate(examples)
@@ -73,9 +73,7 @@ def saved_and_loaded(call: Graph, examples: list[Any]) -> Graph:
     with tempfile.TemporaryDirectory() as folder:
         paddle.jit.save(Model(), f"{folder}/model", [specs] if specs else [])
         loaded = paddle.jit.load(f"{folder}/model")
-    return lambda *inputs: (
-        list(outputs) if isinstance(outputs := loaded(*inputs), (list, tuple)) else [outputs]
-    )
+    return lambda *inputs: paddle.utils.flatten(loaded(*inputs))[len(inputs) :]
 
 
 mode("static", build=static_program, gradients="inside", differentiate=static_gradients)
