@@ -16,7 +16,7 @@ from opconform.reference import lp_pooling as reference
 from opconform.reference._convolution_windows import windows
 from opconform.reference._pooling_layout import pooling_taps
 from opconform.reference._pooling_windows import to_every_tap
-from opconform.reference.base import Array
+from opconform.reference.base import GRADIENTS, Array
 
 
 def _case(d: Draw, rank: int, power: str, **layout: Any) -> Args:
@@ -51,6 +51,13 @@ def _magnitude(x: Array, norm_type: float, **layout: Any) -> Array:
     return (
         norms if norm_type in (1, 2, 4, math.inf) else norms * (1 + np.abs(np.log(norms + (norms == 0))) / 8)
     )
+
+
+def _gradient_magnitude(grad: Array, x: Array, norm_type: float, **layout: Any) -> Any:
+    """With an infinite power, the convention decides which pixel of a window gets the cotangent."""
+    if norm_type == math.inf:
+        return to_every_tap(np.abs(grad), x, pooling_taps(x, padding=0, **layout))
+    return GRADIENTS[reference.lp_pool2d].formula(np.abs(grad), np.abs(x), norm_type=norm_type, **layout)
 
 
 def _roundings(**args: Any) -> int:
@@ -88,7 +95,7 @@ def _declared(pool: Callable[..., Array], rank: int) -> Op:
     return op(
         pool,
         Accumulating(terms=_roundings, magnitude=_magnitude),
-        gradient_accuracy=Accumulating(terms=_slope_roundings),
+        gradient_accuracy=Accumulating(terms=_slope_roundings, magnitude=_gradient_magnitude),
         options=dict(
             power=["even", "one", "other", "infinite"],
             kernel=["2x2", "rectangular", "global"],
