@@ -65,7 +65,7 @@ def saved_and_loaded(call: Graph, examples: list[Any]) -> Graph:
 
     class Model(paddle.nn.Layer):  # type: ignore[misc]
         def forward(self, inputs: Any = ()) -> list[Any]:
-            return [*map(paddle.shape, inputs), *call(*inputs)]  # an unused input cannot be saved
+            return [*(x.astype("bool") for x in inputs), *call(*inputs)]  # an unused input cannot be saved
 
     specs = [
         paddle.static.InputSpec(x.shape, x.dtype, f"x{i}", x.stop_gradient) for i, x in enumerate(examples)
