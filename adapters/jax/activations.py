@@ -1,7 +1,8 @@
 import jax
 import jax.numpy as jnp
 
-from .. import bind, unsupported
+from .. import INTEGERS, bind, unsupported
+from ._rules import promotes_integers
 
 bind(
     relu=jax.nn.relu,
@@ -12,3 +13,5 @@ bind(
     log_softmax=jax.nn.log_softmax,
 )
 unsupported("softplus", when=lambda beta, **_: beta != 1, reason="jax.nn.softplus has no beta")
+promotes_integers("tanh")
+unsupported("sigmoid", dtypes=INTEGERS, reason="lax.logistic takes floating-point input only")

@@ -1,0 +1,29 @@
+"""The rules that JAX documents once for many ops."""
+
+from .. import INTEGERS, permits, returns
+
+
+def promotes_integers(*ops: str) -> None:
+    returns(
+        *ops,
+        dtypes=[*INTEGERS, "bool"],
+        float32="float64",
+        source="Type promotion semantics: with 64-bit types, int64 and Python floats promote to float64",
+    )
+
+
+def sums_unsigned(*ops: str) -> None:
+    returns(
+        *ops,
+        dtypes=["uint8"],
+        int64="uint64",
+        source="`promote_integers` in the docstring of jnp.sum: the widest integer dtype, as in NumPy",
+    )
+
+
+def defines_any_index(*ops: str) -> None:
+    permits(
+        *ops,
+        inputs=["an integer is out of range", "an index is too high", "an index is too low"],
+        source="The docstring of jax.Array.at: an index out of range is clamped, filled or dropped",
+    )
