@@ -67,7 +67,9 @@ def max_pool(x: Any, kernel_size: Any, stride: Any, padding: Any, dilation: Any,
     return pool(x, lowest, lax.max, kernel_size, stride, padding, dilation)
 
 
-def avg_pool(x: Any, kernel_size: Any, stride: Any, padding: Any, divisor_override: Any = None, **_: Any) -> Any:
+def avg_pool(
+    x: Any, kernel_size: Any, stride: Any, padding: Any, divisor_override: Any = None, **_: Any
+) -> Any:
     sums = pool(x, 0.0, lax.add, kernel_size, stride, padding, 1)
     return sums / (divisor_override or math.prod(per_axis(kernel_size, x)))
 
@@ -97,7 +99,9 @@ def max_pool_gaps(*ops: str) -> None:
 
 def avg_pool_gaps(*ops: str) -> None:
     unsupported(*ops, when=lambda ceil_mode, **_: ceil_mode, reason="lax.reduce_window has no ceil mode")
-    unsupported(*ops, dtypes=HALVES, reason="JAX only sums windows, and dividing afterwards would round twice")
+    unsupported(
+        *ops, dtypes=HALVES, reason="JAX only sums windows, and dividing afterwards would round twice"
+    )
     unsupported(
         *ops,
         when=lambda x, padding, count_include_pad, divisor_override=None, **_: (
