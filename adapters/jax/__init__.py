@@ -1,6 +1,9 @@
 """JAX, with 64-bit dtypes switched on."""
 
+import contextlib
+import importlib
 import itertools
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +13,11 @@ import numpy as np
 from .. import FLOATS, INTEGERS, backend, on_cuda
 
 _MOST_EXECUTABLES = 300
+
+# The first compilation imports these, which would cost each op's process a quarter of a second.
+with contextlib.suppress(ImportError):
+    importlib.import_module("jax.experimental.multihost_utils")
+    importlib.import_module("jaxlib.mlir.dialects.mhlo")
 
 
 def gradients(call: Callable[..., Any], inputs: list[Any], cotangents: list[Any]) -> tuple[Any, Any]:
@@ -36,6 +44,9 @@ def tune() -> None:
     jax.monitoring.register_event_duration_secs_listener(count)
     jax.config.update("jax_cpu_enable_async_dispatch", False)
     jax.config.update("jax_traceback_filtering", "off")
+    if folder := os.environ.get("OPCONFORM_COMPILED"):
+        jax.config.update("jax_compilation_cache_dir", folder)
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
 
 
 # JAX has no views, and would compile each of these steps for each shape, so NumPy takes them.

@@ -9,6 +9,7 @@ from packaging.specifiers import SpecifierSet
 
 from opconform.errors import TargetError
 from opconform.reports import model
+from opconform.targets.compiled import compiled_folder
 from opconform.targets.environments import interpreter
 from opconform.targets.gpu import require_gpu
 from opconform.targets.process import Worker
@@ -61,9 +62,10 @@ class Session:
             adapter=str(framework.adapter), composes=framework.composes, device=spec.device, modes=modes
         )
         try:
-            self.worker = Worker(
-                interpreter(spec), settings, {**framework.variables, **own, **_DEVICE_VARIABLES[spec.device]}
-            )
+            variables = {**framework.variables, **own, **_DEVICE_VARIABLES[spec.device]}
+            compiled = compiled_folder(spec)
+            variables["OPCONFORM_COMPILED"] = str(compiled) if compiled else None
+            self.worker = Worker(interpreter(spec), settings, variables)
         except TargetError as error:
             self.fail(error)
 
