@@ -1,6 +1,6 @@
 """The rules that JAX documents once for many ops."""
 
-from .. import INTEGERS, permits, returns
+from .. import HALVES, INTEGERS, overflows, permits, returns, unsupported
 
 
 def promotes_integers(*ops: str) -> None:
@@ -27,3 +27,11 @@ def defines_any_index(*ops: str) -> None:
         inputs=["an integer is out of range", "an index is too high", "an index is too low"],
         source="The docstring of jax.Array.at: an index out of range is clamped, filled or dropped",
     )
+
+
+def overflows_like_numpy(*ops: str) -> None:
+    overflows(*ops, source="The docstrings define them as NumPy's functions, whose intermediates overflow too")
+
+
+def calls_lapack(*ops: str) -> None:
+    unsupported(*ops, dtypes=HALVES, reason="JAX's LAPACK calls take no half-precision dtype")

@@ -6,7 +6,7 @@ from typing import Any
 import jax.numpy as jnp
 from jax import lax
 
-from .. import HALVES, unsupported
+from .. import HALVES, permits, unsupported
 
 
 def per_axis(value: Any, x: Any) -> tuple[int, ...]:
@@ -108,4 +108,12 @@ def avg_pool_gaps(*ops: str) -> None:
             any(per_axis(padding, x)) and not (count_include_pad or divisor_override)
         ),
         reason="lax.reduce_window does not count the pixels of a window",
+    )
+
+
+def allows_no_window(*ops: str) -> None:
+    permits(
+        *ops,
+        inputs=["the kernel is larger than the image", "the kernel is larger than the padded image"],
+        source="XLA's operation semantics: the result has an element for each place where the window fits",
     )

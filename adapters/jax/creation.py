@@ -1,7 +1,7 @@
 import jax
 import jax.numpy as jnp
 
-from .. import bind, permits, unsupported
+from .. import INTEGERS, bind, permits, unsupported
 
 bind(
     zeros=jnp.zeros,
@@ -26,4 +26,10 @@ permits(
     "one_hot",
     inputs=["a label is too high", "a label is negative"],
     source="The docstring of jax.nn.one_hot: indices outside the range are encoded as zeros",
+)
+unsupported(
+    "linspace",
+    dtypes=INTEGERS,
+    when=lambda start, stop, **_: min(start, stop) < 0,
+    reason="like NumPy, jnp.linspace rounds integer points down and not to zero",
 )

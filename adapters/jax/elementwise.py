@@ -1,6 +1,6 @@
 import jax.numpy as jnp
 
-from .. import bind
+from .. import bind, unsupported
 from ._rules import promotes_integers
 
 bind(
@@ -29,3 +29,6 @@ bind(
 )
 promotes_integers("add", "subtract", "multiply", "divide", "floor_divide", "remainder", "fmod", "pow")
 promotes_integers("sqrt", "exp", "log", "log1p", "maximum", "minimum", "clip", "where")
+unsupported(
+    "abs", when=lambda x: isinstance(x, int | float), reason="a Python number has no dtype of its own in JAX"
+)

@@ -1,6 +1,7 @@
 from typing import Any
 
 import jax.numpy as jnp
+import numpy as np
 from jax import lax
 
 from .. import bind, permits
@@ -8,7 +9,7 @@ from ._rules import defines_any_index
 
 
 def scatter(x: Any, index: Any, src: Any, axis: int) -> Any:
-    key = list(jnp.indices(index.shape, sparse=True))
+    key = list(np.indices(index.shape, sparse=True))
     key[axis] = index
     return x.at[tuple(key)].set(src)
 

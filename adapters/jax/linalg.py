@@ -1,6 +1,7 @@
 import jax.numpy as jnp
 
-from .. import HALVES, bind, unsupported
+from .. import bind, permits
+from ._rules import calls_lapack
 from ._windows import adds_bias_apart
 
 bind(
@@ -10,4 +11,9 @@ bind(
     inv=jnp.linalg.inv,
 )
 adds_bias_apart("linear")
-unsupported("inv", dtypes=HALVES, reason="JAX's LAPACK calls take no half-precision dtype")
+calls_lapack("inv")
+permits(
+    "inv",
+    inputs=["the matrix has a row of zeros"],
+    source="The docstring of jnp.linalg.solve, which it calls: a singular matrix gives NaN or infinities",
+)

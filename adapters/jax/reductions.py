@@ -1,7 +1,7 @@
 import jax.numpy as jnp
 
-from .. import bind, follows, overflows
-from ._rules import promotes_integers, sums_unsigned
+from .. import bind, follows
+from ._rules import overflows_like_numpy, promotes_integers, sums_unsigned
 
 bind(
     max=jnp.max,
@@ -27,10 +27,4 @@ follows(
     integers="kept",
     source="The docstring of jnp.cumsum: the output dtype will match the input dtype",
 )
-overflows(
-    "mean",
-    "var",
-    "std",
-    "vector_norm",
-    source="The docstrings define them as NumPy's functions, whose sums and squares overflow too",
-)
+overflows_like_numpy("mean", "var", "std", "vector_norm")

@@ -3,8 +3,8 @@ from typing import Any
 import jax.numpy as jnp
 from jax import lax
 
-from .. import bind
-from ._windows import both_sides, per_axis
+from .. import bind, permits
+from ._windows import allows_no_window, both_sides, per_axis
 
 
 def split(x: Any, sizes: Any, axis: int) -> Any:
@@ -32,7 +32,7 @@ def unfold(x: Any, kernel_size: Any, dilation: Any, padding: Any, stride: Any) -
 bind(
     reshape=jnp.reshape,
     flatten=lambda x, start_axis, end_axis: lax.collapse(x, start_axis, end_axis + 1 or None),
-    permute_dims=jnp.permute_dims,
+    permute_dims=jnp.transpose,
     expand_dims=jnp.expand_dims,
     squeeze=jnp.squeeze,
     broadcast_to=jnp.broadcast_to,
@@ -46,3 +46,9 @@ bind(
     tril=jnp.tril,
     unfold=unfold,
 )
+permits(
+    "flatten",
+    inputs=["the axis is too high", "the axis is too low", "the axes are out of order"],
+    source="lax.collapse takes a half-open range of dimensions, which it reads as a Python slice",
+)
+allows_no_window("unfold")

@@ -1,0 +1,17 @@
+import jax.numpy as jnp
+from jax import lax
+
+from .. import bind
+
+bind(
+    bitwise_and=jnp.bitwise_and,
+    bitwise_or=jnp.bitwise_or,
+    bitwise_xor=jnp.bitwise_xor,
+    bitwise_invert=jnp.bitwise_invert,
+    bitwise_left_shift=jnp.bitwise_left_shift,
+    bitwise_right_shift=lambda x1, x2, logical: (
+        lax.shift_right_logical(*jnp.broadcast_arrays(x1, jnp.asarray(x2, jnp.result_type(x1, x2))))
+        if logical
+        else jnp.bitwise_right_shift(x1, x2)
+    ),
+)

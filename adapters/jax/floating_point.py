@@ -1,0 +1,20 @@
+import jax.numpy as jnp
+
+from .. import bind
+from ._rules import promotes_integers
+
+bind(
+    sign=jnp.sign,
+    trunc=jnp.trunc,
+    frac=lambda x: jnp.modf(x)[0],
+    copysign=jnp.copysign,
+    nextafter=lambda x1, x2, dtype: jnp.nextafter(x1, x2),
+    ldexp=jnp.ldexp,
+    frexp=jnp.frexp,
+    nan_to_num=lambda x, nan, posinf, neginf, dtype: jnp.nan_to_num(x, nan=nan, posinf=posinf, neginf=neginf),
+    isinf=jnp.isinf,
+    isfinite=jnp.isfinite,
+    signbit=jnp.signbit,
+    isclose=jnp.isclose,
+)
+promotes_integers("copysign", "ldexp", "frexp")

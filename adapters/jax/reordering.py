@@ -1,0 +1,13 @@
+import jax.numpy as jnp
+
+from .. import bind
+
+bind(
+    roll=jnp.roll,
+    rot90=jnp.rot90,
+    repeat=jnp.repeat,
+    moveaxis=jnp.moveaxis,
+    swapaxes=jnp.swapaxes,
+    unstack=jnp.unstack,
+    tensor_split=jnp.array_split,
+)

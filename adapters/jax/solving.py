@@ -1,0 +1,16 @@
+import jax.numpy as jnp
+from jax.scipy import linalg
+
+from .. import bind, unsupported
+from ._rules import calls_lapack
+
+bind(
+    solve=lambda a, b, left: jnp.linalg.solve(a, b),
+    solve_triangular=lambda a, b, upper, left, unit_diagonal: linalg.solve_triangular(
+        a, b, lower=not upper, unit_diagonal=unit_diagonal
+    ),
+    cholesky_solve=lambda factor, b, upper: linalg.cho_solve((factor, not upper), b),
+    pinv=jnp.linalg.pinv,
+)
+calls_lapack("solve", "cholesky_solve", "pinv")
+unsupported("solve", "solve_triangular", when=lambda left, **_: not left, reason="JAX solves from the left")
