@@ -35,3 +35,13 @@ def overflows_like_numpy(*ops: str) -> None:
 
 def calls_lapack(*ops: str) -> None:
     unsupported(*ops, dtypes=HALVES, reason="JAX's LAPACK calls take no half-precision dtype")
+
+
+def needs_an_axis(*ops: str) -> None:
+    unsupported(*ops, when=lambda x, **_: x.ndim == 0, reason="in JAX a 0-d array has no axis to run along")
+
+
+def keeps_int64_exact(*ops: str) -> None:
+    unsupported(
+        *ops, dtypes=["int64"], reason="the op rounds integers to float32, and JAX takes int64 as float64"
+    )

@@ -3,7 +3,7 @@ import jax.numpy as jnp
 from jax import lax
 
 from .. import INTEGERS, bind, follows, unsupported
-from ._rules import promotes_integers
+from ._rules import needs_an_axis, promotes_integers
 
 bind(
     logsumexp=jax.nn.logsumexp,
@@ -17,3 +17,4 @@ follows(
     integers="kept",
     source="The docstring of jnp.cumprod: the output dtype will match the input dtype",
 )
+needs_an_axis("cumulative_prod", "logcumsumexp")

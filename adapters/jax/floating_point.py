@@ -1,7 +1,7 @@
 import jax.numpy as jnp
 
-from .. import bind
-from ._rules import promotes_integers
+from .. import INTEGERS, bind, unsupported
+from ._rules import keeps_int64_exact, promotes_integers
 
 bind(
     sign=jnp.sign,
@@ -18,3 +18,5 @@ bind(
     isclose=jnp.isclose,
 )
 promotes_integers("copysign", "ldexp", "frexp")
+keeps_int64_exact("copysign", "ldexp", "frexp")
+unsupported("frac", dtypes=INTEGERS, reason="like NumPy, jnp.modf turns integers into reals")

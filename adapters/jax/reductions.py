@@ -1,7 +1,7 @@
 import jax.numpy as jnp
 
 from .. import bind, follows
-from ._rules import overflows_like_numpy, promotes_integers, sums_unsigned
+from ._rules import needs_an_axis, overflows_like_numpy, promotes_integers, sums_unsigned
 
 bind(
     max=jnp.max,
@@ -28,3 +28,4 @@ follows(
     source="The docstring of jnp.cumsum: the output dtype will match the input dtype",
 )
 overflows_like_numpy("mean", "var", "std", "vector_norm")
+needs_an_axis("cumulative_sum")

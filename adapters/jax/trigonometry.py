@@ -1,7 +1,7 @@
 import jax.numpy as jnp
 
 from .. import bind
-from ._rules import promotes_integers
+from ._rules import keeps_int64_exact, promotes_integers
 
 bind(
     sin=jnp.sin,
@@ -23,3 +23,4 @@ bind(
 )
 promotes_integers("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "hypot", "deg2rad", "rad2deg", "sinc")
 promotes_integers("sinh", "cosh", "asinh", "acosh", "atanh")
+keeps_int64_exact("sin", "cos", "tan", "sinc")
