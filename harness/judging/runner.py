@@ -117,9 +117,9 @@ class Runner:
 
     def _receive(self, timeout: float) -> list[Reply]:
         structures = self.target.spec.structures
-        return self.target.worker.receive(
-            timeout + (_SECONDS_FOR_COMPILING / structures if structures else 0)
-        )
+        # The short wait for a small case that is expected to hang gets a like share of the time to compile.
+        compiling = _SECONDS_FOR_COMPILING / structures * timeout / self.timeout if structures else 0
+        return self.target.worker.receive(timeout + compiling)
 
     def receive(self) -> tuple[list[tuple[Trial, Reply]], Sequence[Trial]]:
         """The trials that were answered, and those that a death kept from running."""
