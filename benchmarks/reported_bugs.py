@@ -29,6 +29,7 @@ TORCH, OLD_TORCH = ("torch", "torch==2.4.1"), ("torch==2.4.1",)
 PADDLE_2, PADDLE_3_0, PADDLE_3_3 = ("paddle==2.6.2",), ("paddle==3.0.0",), ("paddle",)
 OLD_PADDLE, PADDLE = PADDLE_2 + PADDLE_3_0, PADDLE_2 + PADDLE_3_0 + PADDLE_3_3
 MEGENGINE, CHAINER = ("megengine",), ("chainer",)
+JAX, JX = ("jax",), "jax-ml/jax#"
 PT, PD = "pytorch/pytorch#", "PaddlePaddle/Paddle#"
 G = dict(aspect="gradient")
 
@@ -119,6 +120,7 @@ BUGS = [
     Report("mge-normalize-inf-axis", MEGENGINE, "normalize", dict(x=ramp(2, 2) + 1, p=inf, axis=1)),
     Report("pd-hypot-overflow", PADDLE, "hypot", dict(x1=float32([3e20]), x2=float32([4e20])), PD + "79620"),
     Report("pd-avgpool-f64-grad", PADDLE, "adaptive_avg_pool2d", dict(x=float64(ramp(1, 1, 1, 3)), output_size=1), PD + "78101", **G),
+    Report("jax-log-softmax-half-grad", JAX, "log_softmax", dict(x=float16(np.linspace(-4, 4, 70_000))), JX + "40409", **G),
 ]
 
 # Documented behaviour and conventions, none of which may be called wrong.
@@ -161,5 +163,7 @@ DOCUMENTED = [
     Report("lp-pool-negative", TORCH, "lp_pool1d", dict(x=float32([[[-3, 2]]]), norm_type=1.5, kernel_size=2), PT + "184037"),
     Report("mge-adaptiveavg-uneven", MEGENGINE, "adaptive_avg_pool2d", dict(x=ramp(1, 1, 5, 5), output_size=3)),
     Report("mge-adaptivemax-uneven", MEGENGINE, "adaptive_max_pool2d", dict(x=ramp(1, 1, 5, 5), output_size=3)),
+    Report("jax-cumsum-no-promotion", JAX, "cumulative_sum", dict(x=np.int8([90, 90])), JX + "37920"),
+    Report("jax-std-overflow", JAX, "std", dict(x=float32([-2e25, 2e25])), JX + "37993"),
 ]
 # fmt: on

@@ -1,7 +1,15 @@
+from typing import Any
+
 import jax.numpy as jnp
 from jax import lax
 
 from .. import bind
+
+
+def shift_right_logical(*operands: Any) -> Any:
+    dtype = jnp.result_type(*operands)
+    return lax.shift_right_logical(*jnp.broadcast_arrays(*[jnp.asarray(x, dtype) for x in operands]))
+
 
 bind(
     bitwise_and=jnp.bitwise_and,
@@ -10,8 +18,6 @@ bind(
     bitwise_invert=jnp.bitwise_invert,
     bitwise_left_shift=jnp.bitwise_left_shift,
     bitwise_right_shift=lambda x1, x2, logical: (
-        lax.shift_right_logical(*jnp.broadcast_arrays(x1, jnp.asarray(x2, jnp.result_type(x1, x2))))
-        if logical
-        else jnp.bitwise_right_shift(x1, x2)
+        shift_right_logical(x1, x2) if logical else jnp.bitwise_right_shift(x1, x2)
     ),
 )

@@ -1,6 +1,6 @@
 import jax
 
-from .. import bind, unsupported
+from .. import INTEGERS, bind, unsupported
 
 bind(
     leaky_relu=jax.nn.leaky_relu,
@@ -14,3 +14,4 @@ unsupported(
     when=lambda min_val, max_val, **_: (min_val, max_val) != (-1, 1),
     reason="jax.nn.hard_tanh has fixed limits",
 )
+unsupported("relu6", dtypes=INTEGERS, reason="jax.nn.relu6 turns integers into reals")

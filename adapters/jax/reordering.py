@@ -1,6 +1,6 @@
 import jax.numpy as jnp
 
-from .. import bind
+from .. import bind, permits
 
 bind(
     roll=jnp.roll,
@@ -11,3 +11,4 @@ bind(
     unstack=jnp.unstack,
     tensor_split=jnp.array_split,
 )
+permits("roll", inputs=["a shift is missing"], source="As in NumPy, shift and axis broadcast together")

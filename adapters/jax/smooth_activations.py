@@ -1,6 +1,7 @@
 import jax
 
 from .. import bind
+from ._rules import promotes_integers
 
 bind(
     gelu=lambda x, approximate: jax.nn.gelu(x, approximate == "tanh"),
@@ -13,3 +14,4 @@ bind(
     log_sigmoid=jax.nn.log_sigmoid,
     glu=jax.nn.glu,
 )
+promotes_integers("softsign")
