@@ -46,7 +46,9 @@ _POLES: Triggers = {
     **above(65536),
 }
 
-lgamma = unary(reference.lgamma, _derivative(-1), longdouble=False, triggers=_POLES)
+_NEAR_A_ZERO: Triggers = {"the result is below 2^-6 in size": lambda x: np.abs(reference.lgamma(x)) < 2**-6}
+
+lgamma = unary(reference.lgamma, _derivative(-1), longdouble=False, triggers=_POLES | _NEAR_A_ZERO)
 digamma = unary(
     reference.digamma, _derivative(0), longdouble=False, accepts=_either_side_of_a_pole, triggers=_POLES
 )
