@@ -24,13 +24,21 @@ def sums_unsigned(*ops: str) -> None:
 def defines_any_index(*ops: str) -> None:
     permits(
         *ops,
-        inputs=["an integer is out of range", "an index is too high", "an index is too low", "the index is too high", "the index is too low"],
+        inputs=[
+            "an integer is out of range",
+            "an index is too high",
+            "an index is too low",
+            "the index is too high",
+            "the index is too low",
+        ],
         source="The docstring of jax.Array.at: an index out of range is clamped, filled or dropped",
     )
 
 
 def overflows_like_numpy(*ops: str) -> None:
-    overflows(*ops, source="The docstrings define them as NumPy's functions, whose intermediates overflow too")
+    overflows(
+        *ops, source="The docstrings define them as NumPy's functions, whose intermediates overflow too"
+    )
 
 
 def calls_lapack(*ops: str) -> None:

@@ -14,4 +14,8 @@ bind(
     eigvalsh=lambda x, upper: jnp.linalg.eigvalsh(x, "U" if upper else "L", symmetrize_input=False),
 )
 calls_lapack("cholesky", "qr", "lu", "svd", "svdvals", "eigh", "eigvalsh")
-permits("cholesky", inputs=["the matrix is negative definite"], source="The docstring of jnp.linalg.cholesky: the result will contain NaN entries")
+permits(
+    "cholesky",
+    inputs=["the matrix is negative definite"],
+    source="The docstring of jnp.linalg.cholesky: the result will contain NaN entries",
+)

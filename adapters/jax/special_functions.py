@@ -15,6 +15,4 @@ bind(
     i1e=special.i1e,
 )
 promotes_integers("erf", "erfc", "erfinv", "i0", "i0e", "i1", "i1e")
-unsupported(
-    "ndtr", "log_ndtr", dtypes=[*HALVES, *INTEGERS, "bool"], reason="JAX asks for float32 or float64"
-)
+unsupported("ndtr", "log_ndtr", dtypes=[*HALVES, *INTEGERS, "bool"], reason="JAX asks for float32 or float64")

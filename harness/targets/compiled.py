@@ -25,7 +25,7 @@ def compiled_folder(spec: TargetSpec) -> Path | None:
 def _processor() -> str:
     """Code is compiled for this processor's instructions, and CI restores a cache on other machines."""
     words = platform.machine()
-    with contextlib.suppress(OSError), open("/proc/cpuinfo") as lines:
+    with contextlib.suppress(OSError), Path("/proc/cpuinfo").open() as lines:
         words += next((line for line in lines if line.startswith(("flags", "Features"))), "")
     return hashlib.sha256(words.encode()).hexdigest()[:8]
 
