@@ -5,6 +5,7 @@ import jax.numpy as jnp
 from jax import lax
 
 from .. import bind
+from ._rules import overflows_like_numpy
 
 
 # These only move numbers. Under jit each compiles once for a shape, and not once for each of its steps.
@@ -42,3 +43,4 @@ bind(
     fftfreq=jnp.fft.fftfreq,
     rfftfreq=jnp.fft.rfftfreq,
 )
+overflows_like_numpy("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")

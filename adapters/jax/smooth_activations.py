@@ -1,6 +1,6 @@
 import jax
 
-from .. import bind
+from .. import bind, unsupported
 from ._rules import promotes_integers
 
 bind(
@@ -15,3 +15,8 @@ bind(
     glu=jax.nn.glu,
 )
 promotes_integers("softsign")
+unsupported(
+    "gelu",
+    when=lambda approximate, **_: approximate not in ("none", "tanh"),
+    reason="jax.nn.gelu takes a boolean, and no name of an approximation",
+)
