@@ -26,17 +26,9 @@ bind(
     ifft=lambda x, n, axis, norm, real_input: as_pairs(
         jnp.fft.ifft(x if real_input else as_complex(x), n, axis, norm)
     ),
-    fftn=lambda x, s, axes, norm, real_input: as_pairs(
-        jnp.fft.fftn(x if real_input else as_complex(x), s, axes, norm)
-    ),
-    ifftn=lambda x, s, axes, norm, real_input: as_pairs(
-        jnp.fft.ifftn(x if real_input else as_complex(x), s, axes, norm)
-    ),
     rfft=lambda x, n, axis, norm: as_pairs(jnp.fft.rfft(x, n, axis, norm)),
-    rfftn=lambda x, s, axes, norm: as_pairs(jnp.fft.rfftn(x, s, axes, norm)),
     ihfft=lambda x, n, axis, norm: as_pairs(jnp.fft.ihfft(x, n, axis, norm)),
     irfft=lambda x, n, axis, norm: jnp.fft.irfft(as_complex(x), n, axis, norm),
-    irfftn=lambda x, s, axes, norm: jnp.fft.irfftn(as_complex(x), s, axes, norm),
     hfft=lambda x, n, axis, norm: jnp.fft.hfft(as_complex(x), n, axis, norm),
     fftshift=jnp.fft.fftshift,
     ifftshift=jnp.fft.ifftshift,

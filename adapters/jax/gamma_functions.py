@@ -6,8 +6,5 @@ from ._rules import promotes_integers
 bind(
     lgamma=special.gammaln,
     digamma=special.digamma,
-    polygamma=lambda x, n: special.polygamma(n, x),
-    gammainc=special.gammainc,
-    gammaincc=special.gammaincc,
 )
-promotes_integers("lgamma", "digamma", "polygamma")
+promotes_integers("lgamma", "digamma")

@@ -10,9 +10,8 @@ bind(
         a, b, lower=not upper, unit_diagonal=unit_diagonal
     ),
     cholesky_solve=lambda factor, b, upper: linalg.cho_solve((factor, not upper), b),
-    pinv=jnp.linalg.pinv,
 )
-calls_lapack("solve", "cholesky_solve", "pinv")
+calls_lapack("solve", "cholesky_solve")
 unsupported("solve", "solve_triangular", when=lambda left, **_: not left, reason="JAX solves from the left")
 unsupported(
     "cholesky_solve",
