@@ -9,12 +9,12 @@ from ._rules import overflows_like_numpy
 
 
 # These only move numbers. Under jit each compiles once for a shape, and not once for each of its steps.
-@jax.jit
+@jax.jit  # type: ignore[untyped-decorator]
 def as_complex(pairs: Any) -> Any:
     return lax.complex(pairs[..., 0], pairs[..., 1])
 
 
-@jax.jit
+@jax.jit  # type: ignore[untyped-decorator]
 def as_pairs(z: Any) -> Any:
     return jnp.stack([z.real, z.imag], -1)
 
