@@ -46,11 +46,20 @@ _POLES: Triggers = {
     **above(65536),
 }
 
-_NEAR_A_ZERO: Triggers = {"the result is below 2^-6 in size": lambda x: np.abs(reference.lgamma(x)) < 2**-6}
 
-lgamma = unary(reference.lgamma, _derivative(-1), longdouble=False, triggers=_POLES | _NEAR_A_ZERO)
+def _near_a_zero(function: Callable[[Array], Array]) -> Triggers:
+    return {"the result is below 2^-6 in size": lambda x: np.abs(function(x)) < 2**-6}
+
+
+lgamma = unary(
+    reference.lgamma, _derivative(-1), longdouble=False, triggers=_POLES | _near_a_zero(reference.lgamma)
+)
 digamma = unary(
-    reference.digamma, _derivative(0), longdouble=False, accepts=_either_side_of_a_pole, triggers=_POLES
+    reference.digamma,
+    _derivative(0),
+    longdouble=False,
+    accepts=_either_side_of_a_pole,
+    triggers=_POLES | _near_a_zero(reference.digamma),
 )
 polygamma = unary(
     reference.polygamma,
