@@ -93,7 +93,14 @@ class Stepwise(Accuracy):
         for place in places:
             each = zip(*(moves(_disturbing(place, pattern)) for pattern in range(4)), strict=True)
             totals = [total + np.max(patterns, axis=0) for total, patterns in zip(totals, each, strict=True)]
-        return [Bound(total, loose=16 * total, underflows=len(places)) for total in totals]
+        # Rounding can land on a pole that the disturbances only jump over.
+        has_pole = any(step[0] in ("log", "divide", "pow") for step in steps)
+        return [
+            Bound(
+                total, loose=16 * total, underflows=len(places), free=has_pole & (16 * total > np.abs(result))
+            )
+            for total, result in zip(totals, evaluation.results, strict=True)
+        ]
 
 
 def _marking(low: float, high: float, ulps: float = 0) -> Disturb:

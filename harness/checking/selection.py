@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -21,6 +21,8 @@ from opconform.settings import Settings
 from opconform.targets.user_code import Impl
 
 _ANY_COTANGENT = 2
+_FEWEST_CASES = 220
+"""A small plan is topped up to this, so that 200 are left when a few prove nothing."""
 
 
 class Plan(NamedTuple):
@@ -69,7 +71,7 @@ def distinct_cases(
     unnamed = {
         k: default for k, default in op.signature.defaults.items() if not all(i.takes(k) for i in impls)
     }
-    generated = _rounds(op, settings, plan) if op.generated else ()
+    generated = _rounds(op, settings, plan, lambda: len(seen)) if op.generated else ()
     for number, cases in enumerate(itertools.chain([explicit], generated)):
         before = len(seen)
         for drawn in cases:
@@ -86,13 +88,15 @@ def distinct_cases(
             return
 
 
-def _rounds(op: Op, settings: Settings, plan: Plan) -> Iterator[Iterable[Case]]:
+def _rounds(op: Op, settings: Settings, plan: Plan, so_far: Callable[[], int]) -> Iterator[Iterable[Case]]:
     """Those of the profile, or endless ones if a number of cases is asked for."""
     dtypes, profile, endless = settings.dtypes_of(op), PROFILES[settings.profile], settings.cases is not None
     if plan.structures is None:
-        yield from itertools.islice(
-            rounds(op, dtypes, settings.seed, profile), None if endless else profile.rounds
-        )
+        every = rounds(op, dtypes, settings.seed, profile)
+        yield from itertools.islice(every, None if endless else profile.rounds)
+        # A narrowed run must not get cases that the whole one lacks.
+        while so_far() < _FEWEST_CASES and not (settings.dtype or settings.aspect):
+            yield itertools.takewhile(lambda _: so_far() < _FEWEST_CASES, next(every))
         return
     each, count = structures(op, dtypes, settings.seed), _structures(op, plan) * profile.structures
     yield itertools.chain.from_iterable(itertools.islice(each, count))

@@ -1,16 +1,18 @@
 """Finds the smallest input that tells two conventions apart, from the reference alone."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from opconform.adapters.execution import unpack
 from opconform.cases.kit.case import Case
 from opconform.cases.kit.declaration import Op
-from opconform.cases.kit.generation import quick_cases
+from opconform.cases.kit.generation import rounds
 from opconform.cases.kit.literal import nested_text, number_texts, value_text
+from opconform.cases.kit.plan import PROFILES
 from opconform.findings.shrinking import Shrinker, is_valid
 from opconform.judging.evaluation import Side, rounded
 from opconform.judging.trial import Trial
@@ -43,7 +45,7 @@ def _result_text(side: Side, with_dtype: bool) -> str:
 
 
 def _separation(
-    op: Op, cases: Sequence[Case], keyword: str, first: str, second: str, tolerance: float
+    op: Op, cases: Iterable[Case], keyword: str, first: str, second: str, tolerance: float
 ) -> Separation | None:
     def under(variant: str, case: Case) -> Trial:
         return Trial(op, case, op.signature.default_conventions | {keyword: variant})
@@ -94,13 +96,20 @@ def separations(op: Op, in_use: dict[str, Sequence[str]]) -> Iterator[Separation
     ]
     if not pairs:
         return
-    cases = [replace(case, layouts={}) for case in quick_cases(op) if not case.invalid and case.size]
-    cases.sort(key=lambda case: (case.dtype != op.dtypes[0], not _is_finite(case), case.size))
+
+    @cache
+    def plainest_first(dtype: str) -> list[Case]:
+        drawn = next(rounds(op, [dtype], 0, PROFILES["quick"]))
+        cases = [replace(case, layouts={}) for case in drawn if not case.invalid and case.size]
+        return sorted(cases, key=lambda case: (not _is_finite(case), case.size))
+
+    def apart_by(tolerance: float, keyword: str, first: str, second: str) -> Separation | None:
+        cases = itertools.chain.from_iterable(map(plainest_first, op.dtypes))
+        return _separation(op, cases, keyword, first, second, tolerance)
+
     with np.errstate(all="ignore"):
         # A difference that the eye can see is best. Failing that, any at all.
-        found = [
-            _separation(op, cases, *pair, 1e-3) or _separation(op, cases, *pair, 1e-13) for pair in pairs
-        ]
+        found = [apart_by(1e-3, *pair) or apart_by(1e-13, *pair) for pair in pairs]
     yield from filter(None, found)
 
 

@@ -22,7 +22,7 @@ from opconform.targets.target import Target, in_versions
 
 _MOST_DEATHS = 60
 _MOST_HANGS = 4
-_KNOWN_HANG = 1.0
+_KNOWN_HANG = 0.25
 """Seconds after which the small case of a known hang counts as hanging still."""
 
 

@@ -52,6 +52,13 @@ class _Bare(ast.NodeTransformer):
         return node.value and ast.Assign([node.target], node.value, lineno=0)
 
 
+@cache
+def _bare(statement: ast.stmt) -> tuple[str, list[str]]:
+    """A definition's text, and the names that it needs."""
+    bare = _Bare().visit(copy.deepcopy(statement))
+    return ast.unparse(bare), list(dict.fromkeys(_free_names(bare)))
+
+
 class Preamble:
     """The imports and definitions at the top of a script."""
 
@@ -89,11 +96,12 @@ class Preamble:
                             self._import(statement, alias, file)
 
     def define(self, name: str, statement: ast.stmt, file: Path) -> None:
-        bare = _Bare().visit(copy.deepcopy(statement))
+        text, needs = _bare(statement)
         self._definitions[file, name] = ""  # stops recursion
-        self.provide(bare, file)
+        for each in needs:
+            self.provide_name(each, file)
         del self._definitions[file, name]  # so that it comes after what it needs
-        self._definitions[file, name] = ast.unparse(bare)
+        self._definitions[file, name] = text
 
     def _import(self, statement: ast.stmt, alias: ast.alias, file: Path) -> None:
         if isinstance(statement, ast.ImportFrom) and (source := _own_module(statement, file)):
