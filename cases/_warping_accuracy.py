@@ -136,8 +136,11 @@ class Warped(Accuracy):
             )
             rounding = eps * (4 + 2 * count**0.5)
         pairs = zip(sizes(1.0), sizes(doubts[:, None], with_bias=False), strict=True)
+        # What a sample loses to underflow is then multiplied by these.
+        factors = [args[name] for name in ("mask", "weight") if args.get(name) is not None]
+        gain = np.prod([np.abs(factor[np.isfinite(factor)]).max(initial=1) for factor in factors])
         return [
-            Bound(moved + rounding * terms, terms, count * eps * terms, terms, count)
+            Bound(moved + rounding * terms, terms, count * eps * terms, terms, count * gain)
             for terms, moved in pairs
         ]
 
