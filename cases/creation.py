@@ -158,7 +158,8 @@ def arange(d: Draw, origin: str, spacing: str, end: str, descending: bool) -> Ar
         span -= step / 2 if fractional else int(step / 2)
     if origin == "omitted":
         return dict(start=max(span, 0), dtype=d.dtype)
-    return dict(start=start, stop=start + span, step=step, dtype=d.dtype)
+    stop = max(start + span, 0) if d.dtype == "uint8" else start + span
+    return dict(start=start, stop=stop, step=step, dtype=d.dtype)
 
 
 def _truncated_nearby(
