@@ -1,5 +1,6 @@
 """The declarations that an adapter is made of."""
 
+import re
 import sys
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -76,13 +77,13 @@ class Mode:
     differentiate: Callable[..., Any] | None = None
     """Takes the place of `Backend.gradients`."""
     refusals: Mapping[str, str] = field(default_factory=dict)
-    """Texts by which the framework says that the mode cannot take a call, each with the reason to report."""
+    """Patterns by which the framework says that the mode cannot take a call, each with its reason."""
     preload: Callable[[], Any] | None = None
     """Imports what the mode needs, once for all ops."""
 
     def refusal(self, error: Exception) -> str | None:
         text = f"{type(error).__name__}: {error}"
-        return next((reason for sign, reason in self.refusals.items() if sign in text), None)
+        return next((reason for sign, reason in self.refusals.items() if re.search(sign, text)), None)
 
 
 @dataclass(frozen=True)

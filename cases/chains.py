@@ -27,7 +27,8 @@ def _program(d: Draw, ops: Sequence[str]) -> list[Step]:
         steps.append((name, *operands))
         return f"t{len(steps) - 1}"
 
-    latest, other = "x" if ops[0] in _NEED_POSITIVE else d.choice(["x", "y"]), "y"
+    # Signed where it can be, or a rectifier would have nothing to do.
+    latest, other = "x" if set(ops[:2]) & set(_NEED_POSITIVE) else "y", "y"
     for name in ops:
         if steps and not d.integer(0, 7):
             append(d.choice(["exp", "tanh", "square"]), latest)  # a branch that the result may not use
@@ -76,7 +77,8 @@ def _has_step(name: str) -> Callable[..., bool]:
 def chain(d: Draw, first: str, second: str) -> Args:
     shape = d.shape(1, 4, least=1, most=300)
     others = [(d.broadcastable(shape) or (1,)) if not d.integer(0, 2) else shape for _ in range(2)]
-    steps = _program(d, [first, second, *(d.choice(_EVERY) for _ in range(d.integer(0, 3)))])
+    tail = d.choice([0, 0, 0, 1, 2, 3])  # later steps can hide what the first two get wrong
+    steps = _program(d, [first, second, *(d.choice(_EVERY) for _ in range(tail))])
     return dict(x=d.array(shape, np.abs), y=d.array(others[0]), z=d.array(others[1], np.abs), steps=steps)
 
 

@@ -18,7 +18,7 @@ from opconform.targets.spec import parse_target
 
 _FORKING = """
 import importlib, json, os, runpy, sys, tempfile
-importlib.import_module(sys.argv[1])
+importlib.import_module({"torch": "torchvision"}.get(sys.argv[1], sys.argv[1]))  # it imports torch, and more
 for script in json.load(sys.stdin):
     with tempfile.TemporaryFile("w+", errors="replace") as log:
         if (child := os.fork()) == 0:

@@ -1,6 +1,5 @@
 """Convolution and pooling over any number of axes, which lax takes with one setting for each axis."""
 
-import math
 from typing import Any
 
 import jax.numpy as jnp
@@ -67,13 +66,6 @@ def max_pool(x: Any, kernel_size: Any, stride: Any, padding: Any, dilation: Any,
     return pool(x, lowest, lax.max, kernel_size, stride, padding, dilation)
 
 
-def avg_pool(
-    x: Any, kernel_size: Any, stride: Any, padding: Any, divisor_override: Any = None, **_: Any
-) -> Any:
-    sums = pool(x, 0.0, lax.add, kernel_size, stride, padding, 1)
-    return sums / (divisor_override or math.prod(per_axis(kernel_size, x)))
-
-
 def adds_bias_apart(*ops: str) -> None:
     unsupported(
         *ops,
@@ -94,20 +86,6 @@ def max_pool_gaps(*ops: str) -> None:
         aspect="gradient",
         when=lambda x, dilation, **_: set(per_axis(dilation, x)) != {1},
         reason="JAX says that the gradient of a dilated maximum window is not implemented",
-    )
-
-
-def avg_pool_gaps(*ops: str) -> None:
-    unsupported(*ops, when=lambda ceil_mode, **_: ceil_mode, reason="lax.reduce_window has no ceil mode")
-    unsupported(
-        *ops, dtypes=HALVES, reason="JAX only sums windows, and dividing afterwards would round twice"
-    )
-    unsupported(
-        *ops,
-        when=lambda x, padding, count_include_pad, divisor_override=None, **_: (
-            any(per_axis(padding, x)) and not (count_include_pad or divisor_override)
-        ),
-        reason="lax.reduce_window does not count the pixels of a window",
     )
 
 

@@ -2,7 +2,8 @@ from typing import Any
 
 import paddle
 
-from .. import bind
+from .. import bind, unsupported
+from . import VERSION
 from ._kernels import needs_kernels
 
 
@@ -29,3 +30,5 @@ needs_kernels(
     slice_scatter="set_value_with_tensor",
     diagonal_scatter="fill_diagonal_tensor",
 )
+if VERSION < (3, 0):
+    unsupported("masked_scatter", "slice_scatter", reason="this version has no such function")

@@ -31,4 +31,4 @@ unsupported(
 if VERSION < (3, 2):
     unsupported("swapaxes", reason="this version has no such function")
 if VERSION < (3, 0):
-    unsupported("cartesian_prod", reason="this version has no such function")
+    unsupported("cartesian_prod", "tensor_split", reason="this version has no such function")

@@ -2,7 +2,8 @@ from typing import Any
 
 import paddle
 
-from .. import bind
+from .. import bind, unsupported
+from . import VERSION
 from ._kernels import needs_kernels
 
 
@@ -27,3 +28,5 @@ needs_kernels(
     index_add="index_add",
     index_put="index_put",
 )
+if VERSION < (3, 3):
+    unsupported("index_add", when=lambda alpha, **_: alpha != 1, reason="this version takes no alpha")

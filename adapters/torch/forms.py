@@ -42,10 +42,10 @@ def into_out(result: Any, function: Any, args: Any, kwargs: Any) -> Any:
         return None
     out = tuple(room_for(each, args) for each in result) if several else room_for(result, args)
     try:
-        returned = function(*args, **{**kwargs, "out": out})
+        function(*args, **{**kwargs, "out": out})
     except TypeError:
         return None
-    return returned if several else out
+    return type(result)(out) if several else out
 
 
 def in_place(result: Any, function: Any, args: Any, kwargs: Any) -> Any:

@@ -32,11 +32,13 @@ def exported_and_loaded(call: Graph, examples: list[Any]) -> Graph:
     return torch.export.load(file).module()
 
 
-_NEEDS_VALUES = "the call depends on a tensor's values in a way that a whole graph cannot hold"
-_REFUSALS = dict.fromkeys(
-    ("Unsupported: ", "GuardOnDataDependentSymNode", "data-dependent", "DynamicOutputShapeException"),
-    _NEEDS_VALUES,
-)
+_REFUSALS = {
+    "GuardOnDataDependentSymNode|data-dependent|DynamicOutputShapeException": (
+        "the call depends on a tensor's values in a way that a whole graph cannot hold"
+    ),
+    # Dynamo gives this type to an exception of the traced code too.
+    "Unsupported: (?!Observed exception)": "Dynamo cannot hold the call in one graph",
+}
 
 mode(
     "compile",

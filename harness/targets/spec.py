@@ -3,7 +3,7 @@
 import re
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
@@ -25,6 +25,8 @@ class TargetSpec:
     """Set when the user brings the interpreter."""
     device: str = "cpu"
     mode: str = "eager"
+    spelt_out: tuple[str, ...] = field(default=(), compare=False)
+    """The device and the mode that its text names, which no option overrides."""
 
     @property
     def framework(self) -> Framework:
@@ -60,6 +62,7 @@ def parse_target(text: str) -> TargetSpec:
     for part in parts:
         part = one_of(f"device or mode of {framework.name}", part, [*DEVICES, "eager", *framework.modes])
         spec = replace(spec, device=part) if part in DEVICES else replace(spec, mode=part)
+        spec = replace(spec, spelt_out=(*spec.spelt_out, part))
     if not rest:
         return spec
     separator, detail = rest
@@ -81,11 +84,16 @@ def variants(
     found = []
     for spec in specs:
         has = ["eager", *spec.framework.modes]
-        own = [spec.mode] if spec.mode != "eager" else [m for m in has if m in modes or ALL_MODES in modes]
+        own = (
+            [spec.mode]
+            if spec.mode in spec.spelt_out
+            else [m for m in has if m in modes or ALL_MODES in modes]
+        )
         if named and not own:
             raise UsageError(f"{spec.name} has no mode {' or '.join(modes)}; it has {', '.join(has)}")
         found += [
-            replace(spec, mode=mode, device=device if spec.device == "cpu" else spec.device) for mode in own
+            replace(spec, mode=mode, device=spec.device if spec.device in spec.spelt_out else device)
+            for mode in own
         ]
     if missing := [
         mode for mode in modes if mode not in (ALL_MODES, "eager", *(spec.mode for spec in found))

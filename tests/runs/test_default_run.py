@@ -40,7 +40,7 @@ def test_every_op_runs_somewhere_and_most_on_each_framework(results):
         {cell.op for cell in results.cells if cell.target == target and cell.cases >= 10}
         for target in DEFAULT
     ]
-    assert set.union(*checked) == set(catalog())
+    assert set.union(*checked) == set(catalog()) - {"roi_max_align"}  # Chainer alone has it
     assert len(set.intersection(*checked)) >= 200
     assert all(len(ops) >= least for ops, least in zip(checked, (380, 330, 190), strict=True))
 

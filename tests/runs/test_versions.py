@@ -118,9 +118,8 @@ def test_adapters_work_on_older_versions(target, tmp_path):
     run = opconform("run", "--target", target, "--cases", 4, "--dtype", "float32", "-n", 1, cwd=tmp_path)
     assert run.status in (0, 1), run.err
     cells = run.results["cells"]
-    assert len({cell["op"] for cell in cells if cell["cases"] > cell["failed"]}) > 0.9 * len(
-        run.results["ops"]
-    )
+    bound = [check for check in run.results["checks"] if check["support"] != "unsupported"]
+    assert len({cell["op"] for cell in cells if cell["cases"] > cell["failed"]}) > max(350, 0.9 * len(bound))
     assert [
         f["summary"]
         for f in run.failures

@@ -7,7 +7,7 @@ from planting import fault
 @fault("tanh", "paddle.jit.load")
 def loaded_models_are_one_percent_high(real, path):
     model = real(path)
-    return lambda *inputs: model(*inputs) * 1.01
+    return lambda *inputs: [*(outputs := model(*inputs))[:-1], outputs[-1] * 1.01]
 
 
 @fault("chain", "paddle.nn.functional.relu")
