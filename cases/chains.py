@@ -66,19 +66,20 @@ def _has_step(name: str) -> Callable[..., bool]:
     reference.chain,
     Stepwise(),
     dtypes=["float32"],
-    options=dict(first=_FUSED_OFTEN, second=_FUSED_OFTEN),
+    # Each pair stands alone, since later steps could hide its fault. A number is that many steps of any kind.
+    options=dict(first=_FUSED_OFTEN, then=[*_FUSED_OFTEN, 1, 2, 3, 4]),
     without=NON_FINITE,
     undefined=leaves_the_range,
     undefined_gradient=gradient_may_leave_the_range,
     triggers={f"a step is {name}": _has_step(name) for name in _EVERY},
     simpler=_without_a_step,
-    structures=5,
+    structures=6,
 )
-def chain(d: Draw, first: str, second: str) -> Args:
+def chain(d: Draw, first: str, then: str | int) -> Args:
     shape = d.shape(1, 4, least=1, most=300)
     others = [(d.broadcastable(shape) or (1,)) if not d.integer(0, 2) else shape for _ in range(2)]
-    tail = d.choice([0, 0, 0, 1, 2, 3])  # later steps can hide what the first two get wrong
-    steps = _program(d, [first, second, *(d.choice(_EVERY) for _ in range(tail))])
+    rest = [then] if isinstance(then, str) else [d.choice(_EVERY) for _ in range(then)]
+    steps = _program(d, [first, *rest])
     return dict(x=d.array(shape, np.abs), y=d.array(others[0]), z=d.array(others[1], np.abs), steps=steps)
 
 
