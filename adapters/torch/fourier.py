@@ -2,7 +2,7 @@ from typing import Any
 
 import torch
 
-from .. import bind
+from .. import bind, overflows
 
 
 def as_complex(pairs: Any) -> Any:
@@ -37,4 +37,8 @@ bind(
     ifftshift=lambda x, axes: torch.fft.ifftshift(x, axes),
     fftfreq=lambda n, d, dtype: torch.fft.fftfreq(n, d, dtype=getattr(torch, dtype)),
     rfftfreq=lambda n, d, dtype: torch.fft.rfftfreq(n, d, dtype=getattr(torch, dtype)),
+)
+overflows(
+    *("fft", "ifft", "fftn", "ifftn", "rfft", "rfftn", "ihfft", "irfft", "irfftn", "hfft"),
+    source="Numerical accuracy, Extremal values: intermediate results may overflow",
 )

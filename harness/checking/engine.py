@@ -1,10 +1,12 @@
 """The engine: generates an op's cases once, and checks them on every target."""
 
+import gc
 import hashlib
 import inspect
 import itertools
 import traceback
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -65,7 +67,7 @@ class Engine:
     def check(self, op: Op, target_ids: Sequence[str]) -> OpResult:
         result = OpResult(describe(op))
         targets = self.targets(target_ids)
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), _rare_collections():
             try:
                 self._check(op, [target for target in targets if not target.error], result)
             except Exception as error:  # a fault of ours costs this op, and is charged to no framework
@@ -126,6 +128,17 @@ class Engine:
             for check in checks:
                 self._guarded(check.target, check.collect)
         return digest.hexdigest()[:16]
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """A batch is many small objects that all stay alive, which the collector would walk again and again."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def _turns(checks: Sequence[TargetCheck]) -> list[list[TargetCheck]]:
