@@ -22,6 +22,7 @@ def test_entries(file):
         home = "cuda" if entry.device == "cuda" else "modes" if entry.modes else op.family
         assert (entry.framework, home) == (file.parent.name, file.stem)
         assert entry.note.endswith("."), entry
+        assert len(entry.case) < 20_000, entry.op  # it goes into every report
         assert entry.link == "" or entry.link.startswith("https://"), entry
         cause = Cause(op, entry, known=True)
         if entry.stateful:  # no one case shows it
