@@ -18,6 +18,7 @@ import sys
 import threading
 import traceback
 import warnings
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +27,28 @@ from .execution import Call, describe, execute
 from .registry import REGISTRY
 
 
-def _load_package(folder: Path) -> None:
+def _load_package(folder: Path, without: Collection[str] = ()) -> None:
     name = f"{__package__}.{folder.name}"
-    spec = importlib.util.spec_from_file_location(name, folder / "__init__.py")
-    assert spec and spec.loader
-    sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules[name])
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, folder / "__init__.py")
+        assert spec and spec.loader
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
     for module in pkgutil.iter_modules([str(folder)]):
-        importlib.import_module(f"{name}.{module.name}")
+        if module.name not in without:
+            importlib.import_module(f"{name}.{module.name}")
+
+
+def _load_adapter(settings: dict[str, Any]) -> None:
+    if settings["ops"]:  # other families may import much that these never call, such as torchvision
+        _load_package(Path(settings["adapter"]), without=settings["other_families"])
+        if REGISTRY.bindings.keys() >= set(settings["ops"]):
+            return
+    _load_package(Path(settings["adapter"]))
+    if settings["composes"]:
+        _load_package(Path(__file__).with_name("composed"))
+    elif REGISTRY.modes:
+        importlib.import_module(".composed.chains", __package__)
 
 
 def _prepare(device: str, modes: list[str]) -> None:
@@ -123,11 +138,7 @@ def main(settings: dict[str, Any]) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     warnings.simplefilter("ignore")
     try:
-        _load_package(Path(settings["adapter"]))
-        if settings["composes"]:
-            _load_package(Path(__file__).with_name("composed"))
-        elif REGISTRY.modes:
-            importlib.import_module(".composed.chains", __package__)
+        _load_adapter(settings)
         _prepare(settings["device"], settings["modes"])
         _say(events, hello=_greeting())
     except BaseException as error:

@@ -22,3 +22,6 @@ class Underflowing(Accuracy):
         tiny = FORMAT["float64" if evaluation.eps == FORMAT["float64"].eps else "float32"].tiny
         lost = tiny * self.gain(**evaluation.args) * max(1.0, evaluation.cotangent_scale)
         return [replace(bound, tight=bound.tight + lost) for bound in self.inner.bounds(evaluation)]
+
+    def rough(self) -> Accuracy:
+        return self.inner.rough()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from opconform.cases._normalization_spread import Standardized
 from opconform.cases._normalization_underflow import Underflowing
 from opconform.cases.kit import HALVES, Args, Conditioned, Draw, Op, op
 from opconform.cases.kit.dtypes import FORMAT
@@ -46,6 +47,14 @@ def _gain(runs: Runs, x: Array, weight: Array | None, bias: Array | None, eps: f
     return np.nan_to_num(2 * np.abs(runs.aligned(weight, 1)) * (1 + 1 / runs.standardized(x, eps)[1]))
 
 
+def _relative_spread(runs: Runs, x: Array, *_: Any) -> Array:
+    if not runs.centred:
+        return np.ones(x.shape)
+    # Equal values must give exactly 0, whatever their mean rounds to.
+    centred = x - runs.mean(x)
+    return np.broadcast_to(np.sqrt(runs.mean((centred - runs.mean(centred)) ** 2)) / np.abs(runs.mean(x)), x.shape)
+
+
 def _is_off_centre(runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> Array:
     return np.abs(runs.mean(x)) > 4 * runs.standardized(x, eps)[1]
 
@@ -84,13 +93,17 @@ def _standardizing(
     length = with_runs(lambda runs, *_: runs.length)
     longest_sum = with_runs(lambda runs, x, *_: runs.length + x.size // np.prod(runs.parameters))
     names = ("weight",) if normalize is reference.rms_norm else ("weight", "bias")
+    of_values = Underflowing(
+        Conditioned(ulps=4, terms=length, magnitude=with_runs(_magnitude)), with_runs(_gain)
+    )
+    of_gradients = Underflowing(
+        Conditioned(ulps=4, terms=longest_sum, magnitude=with_runs(_gradient_magnitudes)),
+        lambda **args: longest_sum(**args) / args["eps"] ** 0.5,
+    )
     return op(
         normalize,
-        Underflowing(Conditioned(ulps=4, terms=length, magnitude=with_runs(_magnitude)), with_runs(_gain)),
-        gradient_accuracy=Underflowing(
-            Conditioned(ulps=4, terms=longest_sum, magnitude=with_runs(_gradient_magnitudes)),
-            lambda **args: longest_sum(**args) / args["eps"] ** 0.5,
-        ),
+        Standardized(of_values, with_runs(_relative_spread)),
+        gradient_accuracy=Standardized(of_gradients, with_runs(_relative_spread)),
         options=dict(affine=_AFFINE if "bias" in names else ["weight", "neither"], eps=_EPS, **options),
         undefined=with_runs(_infinite_weight),
         triggers={

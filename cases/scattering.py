@@ -98,6 +98,11 @@ def _mean_wraps(x: Array, src: Array, reduce: str, **args: Any) -> Any:
     )
 
 
+def _count_wraps(x: Array, **args: Any) -> bool:
+    counts = reference._terms(x, **args).counts()
+    return x.dtype.kind in "iu" and bool(((counts > 0) & (counts.astype(x.dtype) == 0)).any())
+
+
 @op(
     reference.scatter_reduce,
     Stepwise(_size_of_terms, lambda **args: reference._terms(**args).counts().reshape(args["x"].shape)),
@@ -111,6 +116,7 @@ def _mean_wraps(x: Array, src: Array, reduce: str, **args: Any) -> Any:
     triggers=_SCATTERING["triggers"]
     | {
         "a partial product can leave float16's range": lambda **args: answers.widest_exponent(**args) > 12,
+        "an element's count wraps to 0 in the dtype": _count_wraps,
         "x is left out but equals the result": lambda **args: (
             (reference.scatter_reduce(**args) == args["x"]) & (not args["include_self"])
         ),

@@ -64,13 +64,22 @@ def _mapped(label: str, value: Any, change: Callable[[str, Array], Any]) -> Any:
     if type(value) is np.ndarray:
         return change(label, value)
     if type(value) in (list, tuple):
-        return type(value)([_mapped(f"{label}[{i}]", item, change) for i, item in enumerate(value)])
+        return type(value)(
+            [
+                _mapped(f"{label}[{i}]", item, change) if type(item) in _HOLDERS else item
+                for i, item in enumerate(value)
+            ]
+        )
     return value
 
 
 def arrays_in(args: Args) -> dict[str, Array]:
     found: dict[str, Array] = {}
-    map_arrays(args, found.__setitem__)
+    for name, value in args.items():
+        if type(value) is np.ndarray:
+            found[name] = value
+        elif type(value) in _HOLDERS:
+            _mapped(name, value, found.__setitem__)
     return found
 
 

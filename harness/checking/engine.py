@@ -39,8 +39,9 @@ def describe(op: Op) -> OpInfo:
 
 
 class Engine:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, only: Sequence[Op] = ()) -> None:
+        """`only` promises that no other op will be checked, which lets targets start sooner."""
+        self.settings, self._only = settings, only
         self._baseline = read_entries(settings.baseline_path) if settings.baseline_path else []
         self._targets: dict[str, Target] = {}
 
@@ -61,7 +62,7 @@ class Engine:
     def _session(self, spec: TargetSpec, ids: Sequence[str]) -> Session:
         started = (target.session for target in self._targets.values() if target.spec.eager == spec.eager)
         return next(started, None) or Session(
-            spec, [s.mode for s in map(parse_target, ids) if s.eager == spec.eager]
+            spec, [s.mode for s in map(parse_target, ids) if s.eager == spec.eager], self._only
         )
 
     def check(self, op: Op, target_ids: Sequence[str]) -> OpResult:

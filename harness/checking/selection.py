@@ -3,7 +3,6 @@
 import hashlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -125,7 +124,5 @@ def _for_user_code(op: Op, case: Case, unnamed: dict[str, Any]) -> Case | None:
 
 def _for_aspects(case: Case, aspects: list[Any]) -> Case | None:
     if "gradient" not in aspects and case.cotangent is not None:
-        return replace(
-            case, cotangent=None, layouts={k: v for k, v in case.layouts.items() if k != COTANGENT}
-        )
+        case.cotangent, case.layouts = None, {k: v for k, v in case.layouts.items() if k != COTANGENT}
     return case if "value" in aspects or case.cotangent is not None else None

@@ -1,6 +1,7 @@
 """Turns an accuracy class's bound into the limits that one dtype's results are held to."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ class Limits:
     may_overflow: Any = False
     """Elements whose partial sums can leave the range, in some order of summation."""
 
-    @property
+    @cached_property
     def vacuous(self) -> bool:
         """Whether zeros would pass for a nonzero result, or nothing at all is checked."""
         passes_zero = self.free | (np.abs(self.centre) <= self.tight)
@@ -109,8 +110,11 @@ def within(actual: Array, limits: Limits, allowed: Any, dtype: str) -> Array:
     centre = limits.centre
     if centre.dtype.kind != "f":
         return (actual == centre) | limits.free
+    error = np.abs(actual - centre)
+    if (close := error < allowed).all():  # no NaN or infinity gets this far
+        return close
     close = (actual == centre) | (np.isnan(actual) & np.isnan(centre)) | limits.free
-    close |= np.isfinite(centre) & np.isfinite(actual) & (np.abs(actual - centre) <= allowed)
+    close |= np.isfinite(centre) & np.isfinite(actual) & (error <= allowed)
     if np.any(allowed) and not np.isfinite(actual).all():
         close |= np.isinf(actual) & (np.sign(actual) * centre + allowed > FORMAT[dtype].max)
         close |= ~np.isfinite(actual) & limits.may_overflow

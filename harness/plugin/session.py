@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from opconform.cases.kit.catalog import catalog
+from opconform.cases.kit.declaration import Op
 from opconform.checking.engine import Engine
 from opconform.errors import Exit, OpconformError
 from opconform.plugin.hooks import options_given
@@ -23,6 +24,7 @@ RECORDING = pytest.StashKey[Recording]()
 class Checking:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
+        self._collected: list[Op] = []
         self._recording = config.stash.get(RECORDING, None)
         self._from_command_line = bool(config.getoption("opconform_settings"))
         try:
@@ -35,7 +37,7 @@ class Checking:
 
     @cached_property
     def engine(self) -> Engine:
-        return Engine(self.settings)
+        return Engine(self.settings, self._collected)
 
     def expect(self, ops: int) -> None:
         """Called in the controlling process, before any op runs."""
@@ -51,6 +53,7 @@ class Checking:
         items = [item for item in session.items if isinstance(item, OpItem)]
         for item in items:
             item.parent.targets.append(item.target)
+        self._collected = list(dict.fromkeys(item.parent.op for item in items))
         if not items and self.settings.op and not self._from_command_line:
             try:
                 self.settings.selected(catalog().values())

@@ -7,10 +7,13 @@ from typing import Any
 
 from packaging.specifiers import SpecifierSet
 
+from opconform.cases.kit.catalog import families
+from opconform.cases.kit.declaration import Op
 from opconform.errors import TargetError
 from opconform.reports import model
 from opconform.targets.compiled import compiled_folder
 from opconform.targets.environments import interpreter
+from opconform.targets.frameworks import ADAPTERS
 from opconform.targets.gpu import require_gpu
 from opconform.targets.process import Worker
 from opconform.targets.spec import TargetSpec
@@ -50,8 +53,8 @@ class Traits:
 class Session:
     """One framework's worker on one device. Its modes take turns in it."""
 
-    def __init__(self, spec: TargetSpec, modes: Sequence[str]) -> None:
-        """Starts the import. `connect` waits for it."""
+    def __init__(self, spec: TargetSpec, modes: Sequence[str], only: Sequence[Op] = ()) -> None:
+        """Starts the import. `connect` waits for it. With `only`, no other op may be asked for."""
         self.id, self.error = spec.eager.id, ""
         self.declared: dict[str, Any] = {}
         self.worker: Worker | None = None
@@ -59,7 +62,13 @@ class Session:
         own = {} if spec.python else {"PYTHONDONTWRITEBYTECODE": None}
         framework = spec.framework
         settings = dict(
-            adapter=str(framework.adapter), composes=framework.composes, device=spec.device, modes=modes
+            adapter=str(framework.adapter),
+            composes=framework.composes,
+            device=spec.device,
+            modes=modes,
+            # Only in our own adapters is each file sure to speak of its own family alone.
+            ops=[op.name for op in only if framework.adapter.parent == ADAPTERS],
+            other_families=sorted({*families()} - {op.family for op in only}),
         )
         try:
             variables = {**framework.variables, **own, **_DEVICE_VARIABLES[spec.device]}
