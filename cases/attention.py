@@ -1,5 +1,6 @@
 """Attention."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,10 @@ def _in_head_with_non_finite(query: Array, key: Array, value: Array, **_: Any) -
     return dict(query=heads, attn_bias=heads, key=groups, value=groups)
 
 
+def _has_score_terms(size: float, /, **args: Any) -> Any:
+    return (score_sizes(**args) >= size).any(-1, keepdims=True)
+
+
 def _bias(d: Draw, shape: tuple[int, ...], masking: bool) -> Array:
     """Users hide keys with -inf, or with a large negative number."""
     hidden = d.choice([-np.inf, -1e4]) * np.ones(shape)
@@ -63,9 +68,8 @@ def _mask(d: Draw, shape: tuple[int, ...]) -> Array:
         "a weight is below exp(-64)": lambda value, enable_gqa, **args: (_log_weights(**args) < -64).any(
             -1, keepdims=True
         ),
-        "the terms of a score add up to 1000 or more": lambda **args: (score_sizes(**args) >= 1000).any(
-            -1, keepdims=True
-        ),
+        "the terms of a score add up to 1000 or more": partial(_has_score_terms, 1000),
+        "the terms of a score add up to 2^20 or more": partial(_has_score_terms, 2**20),
     },
     rejects={
         "queries and keys differ in their features": lambda key, **_: dict(

@@ -116,6 +116,10 @@ def _is_dilated(weight: Array, dilation: Any, **_: Any) -> bool:
     return spans(weight.shape[2:], dilation) != weight.shape[2:]
 
 
+def _multiplies(weight: Array, groups: int, **_: Any) -> bool:
+    return bool(weight.shape[1] == 1 < groups < len(weight))
+
+
 def _oversized_kernel(x: Array, weight: Array, **_: Any) -> Args | None:
     return dict(x=x[:, :, :1], stride=1, padding=0) if weight.shape[2] > 1 else None
 
@@ -144,7 +148,8 @@ def _forward(convolve: Callable[..., Array], rank: int) -> Op:
         undefined_gradient=_opposite_non_finite,
         options=dict(window=[*_WINDOWS[rank], "same"], channels=_CHANNELS[rank], bias=[False, True]),
         undefined=_weights_that_meet_zeros(convolve, transposed=False),
-        triggers=_TRIGGERS | {"the kernel is dilated": _is_dilated},
+        triggers=_TRIGGERS
+        | {"the kernel is dilated": _is_dilated, "each channel is convolved alone, several times": _multiplies},
         rejects=_REJECTS | {"the kernel is larger than the padded image": _oversized_kernel},
     )(partial(_forward_case, rank=rank))
 

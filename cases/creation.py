@@ -261,7 +261,12 @@ def _float16_ties(x: Array, **_: Any) -> Array:
 
 def _through_float32(actual: tuple[Array, ...], eps: float, x: Array, dtype: str) -> Any:
     """Half precision may be reached through float32, as in every other op."""
-    return dtype == "float16" and (actual[0] != 0) & (actual[0] == x.astype(np.float32).astype(np.float16))
+    if dtype not in ("float16", "bfloat16"):
+        return False
+    mantissa, exponent = np.frexp(x.astype(np.float32))
+    in_8_bits = np.ldexp(np.rint(mantissa * 256), exponent - 8)
+    twice_rounded = in_8_bits if dtype == "bfloat16" else x.astype(np.float32).astype(np.float16)
+    return (actual[0] != 0) & (actual[0] == twice_rounded)
 
 
 @op(

@@ -63,6 +63,10 @@ def _is_nearly_constant(runs: Runs, x: Array, weight: Any, bias: Any, eps: float
     return runs.standardized(x, eps)[1] < 2**-15
 
 
+def _is_widely_spread(runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> Array:
+    return runs.standardized(x, eps)[1] > 2.0**52
+
+
 def _is_swamped(runs: Runs, x: Array, weight: Array | None, bias: Array | None, eps: float) -> Array:
     scaled = np.abs(runs.normalized(x, weight, None, eps))
     return 256 * scaled <= np.abs(runs.aligned(bias, 0)) + 2.0**-100
@@ -111,6 +115,7 @@ def _standardizing(
             "the statistics are of one value": lambda **args: length(**args) == 1,
             "a scaled value is lost beside its bias, or underflows": with_runs(_is_swamped),
             "the deviation is too small for float16 to invert": with_runs(_is_nearly_constant),
+            "the deviation is beyond 2^52": with_runs(_is_widely_spread),
             "every axis is normalised": with_runs(lambda runs, x, *_: len(runs.parameters) == x.ndim),
             "the statistics are of 64 or more values": lambda **args: length(**args) >= 64,
         },
