@@ -94,7 +94,7 @@ def _per_channel(xs: list[Array], **_: Any) -> int:
     options=dict(eps=[1e-5, 0.3]),
     without=_all_but("nan"),
     valid=lambda xs, **_: xs[0].size,
-    thrifty=4,
+    thrifty=30,
 )
 def sync_batch_norm(d: Draw, eps: float) -> Args:
     batch, *rest = d.shape(2, 4, least=1, most=300)
@@ -123,7 +123,7 @@ _OF_LOGITS: Args = dict(ulps=3, terms=lambda logits, **_: 2 * logits[0].shape[1]
     gradient_accuracy=Conditioned(magnitude=_probabilities_and_labels, **_OF_LOGITS),
     dtypes=FLOATS[:2],
     without=_all_but("wide", "offset", "negative"),
-    thrifty=4,
+    thrifty=24,
 )
 def sharded_cross_entropy(d: Draw) -> Args:
     rows, classes = d.dims(2, least=(1, 2), most=(9, 70_100))
@@ -140,7 +140,7 @@ def _near_the_kink(x: Array, first: Array, **_: Any) -> bool:
     dtypes=FLOATS[:2],
     without=_all_but("zeros", "wide", "positive"),
     undefined_gradient=_near_the_kink,
-    thrifty=5,
+    thrifty=24,
 )
 def two_stage_model(d: Draw) -> Args:
     rows, inputs, hidden, outputs = d.dims(4, least=(2, 1, 2, 1), most=(300, 20, 300, 20))

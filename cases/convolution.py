@@ -149,7 +149,10 @@ def _forward(convolve: Callable[..., Array], rank: int) -> Op:
         options=dict(window=[*_WINDOWS[rank], "same"], channels=_CHANNELS[rank], bias=[False, True]),
         undefined=_weights_that_meet_zeros(convolve, transposed=False),
         triggers=_TRIGGERS
-        | {"the kernel is dilated": _is_dilated, "each channel is convolved alone, several times": _multiplies},
+        | {
+            "the kernel is dilated": _is_dilated,
+            "each channel is convolved alone, several times": _multiplies,
+        },
         rejects=_REJECTS | {"the kernel is larger than the padded image": _oversized_kernel},
     )(partial(_forward_case, rank=rank))
 
@@ -215,7 +218,7 @@ def _local_weights_on_padding(x: Array, weight: Array, **geometry: Any) -> Array
 @op(
     reference.local_conv2d,
     Accumulating(),
-    options=dict(strided=[False, True], padded=[False, True]),
+    options=dict(window=["plain", "strided", "padded", "strided and padded"]),
     undefined=_local_weights_on_padding,
     undefined_gradient=_opposite_non_finite,
     rejects=BAD_STRIDE
@@ -224,7 +227,8 @@ def _local_weights_on_padding(x: Array, weight: Array, **geometry: Any) -> Array
         "the filters have a row too many": lambda weight, **_: dict(weight=_longer(weight, 1)),
     },
 )
-def local_conv2d(d: Draw, strided: bool, padded: bool) -> Args:
+def local_conv2d(d: Draw, window: str) -> Args:
+    strided, padded = "strided" in window, "padded" in window
     batch, inputs, outputs, *counts = d.dims(5, least=[0, 1, 1, 1, 1], most=[70, 140, 70, 20, 70])
     kernel, stride, padding = (
         per_axis(d, 2, *ends) for ends in ((1, 3), (1, 1 + 2 * strided), (0, 2 * padded))

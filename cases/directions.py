@@ -136,6 +136,7 @@ def _of_norms(test: Any) -> Any:
 @op(
     reference.normalize,
     AtScale(3, terms=_count, magnitude=_unit_terms),
+    power="p",
     gradient_accuracy=AtScale(
         8,
         terms=_count,

@@ -105,6 +105,7 @@ _PAIRINGS = ["apart", "near", "broadcast"]
 
 @op(
     reference.pairwise_distance,
+    power="p",
     options=dict(p=_ORDERS, eps=[1e-6, 0.0, 0.3], keepdims=[False, True], pairing=_PAIRINGS),
     accepts_gradient=_pairwise_subgradient,
     valid=lambda x1, x2, p, **_: np.isfinite(p) or (x1 - x2).shape[-1] > 0,
@@ -123,6 +124,7 @@ def _dist_subgradient(actual: Any, grad: Array, eps: float, x1: Array, x2: Array
 
 @op(
     reference.dist,
+    power="p",
     options=dict(p=[*_ORDERS, -np.inf], pairing=_PAIRINGS),
     accepts_gradient=_dist_subgradient,
     valid=lambda x1, x2, p: np.isfinite(p) or np.size(x1 - x2) > 0,
@@ -167,6 +169,7 @@ def _points_nearly_meet(x1: Array, x2: Array, **_: Any) -> Array:
 
 @op(
     reference.cdist,
+    power="p",
     options=dict(
         # The compute mode matters only for p = 2.
         path=[*((2.0, mode) for mode in reference._COMPUTE_MODES), *((p, None) for p in [*_ORDERS[1:], 1.5])],
@@ -207,6 +210,7 @@ def _pdist_subgradient(actual: Any, grad: Array, eps: float, x: Array, p: float)
 
 @op(
     reference.pdist,
+    power="p",
     options=dict(p=[*_ORDERS, 1.5], near=[False, True]),
     accepts_gradient=_pdist_subgradient,
     rejects=_NEGATIVE_ORDER | {"the input is not a matrix": lambda x, p: dict(x=x[None])},

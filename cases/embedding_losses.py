@@ -170,6 +170,7 @@ def _triplet_exponents(**args: Any) -> Any:
     AtScale(
         2, terms=_triplet_sums, slack=lambda rounding, /, **args: _TripletDoubt(rounding, **args).of_loss()
     ),
+    power="p",
     gradient_accuracy=AtScale(
         6,
         terms=lambda anchor, **_: anchor.shape[-1],

@@ -95,6 +95,7 @@ def _declared(pool: Callable[..., Array], rank: int) -> Op:
     return op(
         pool,
         Accumulating(terms=_roundings, magnitude=_magnitude),
+        power="norm_type",
         gradient_accuracy=Accumulating(terms=_slope_roundings, magnitude=_gradient_magnitude),
         options=dict(
             power=["even", "one", "other", "infinite"],

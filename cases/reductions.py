@@ -202,6 +202,7 @@ def _power_beyond(exponent: int, x: Array, axis: Axes, keepdims: bool, ord: floa
 @op(
     reference.vector_norm,
     Relative(_norm_roundings),
+    power="ord",
     options=_OPTIONS | dict(ord=[2, 1, np.inf, -np.inf, 0, 3, 1.5, 0.5, -1]),
     accepts_gradient=answers.subgradient_of_norm,
     undefined_gradient=_at_a_cusp,

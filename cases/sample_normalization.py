@@ -52,7 +52,9 @@ def _relative_spread(runs: Runs, x: Array, *_: Any) -> Array:
         return np.ones(x.shape)
     # Equal values must give exactly 0, whatever their mean rounds to.
     centred = x - runs.mean(x)
-    return np.broadcast_to(np.sqrt(runs.mean((centred - runs.mean(centred)) ** 2)) / np.abs(runs.mean(x)), x.shape)
+    return np.broadcast_to(
+        np.sqrt(runs.mean((centred - runs.mean(centred)) ** 2)) / np.abs(runs.mean(x)), x.shape
+    )
 
 
 def _is_off_centre(runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> Array:

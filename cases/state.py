@@ -143,6 +143,7 @@ _RANGES = {
 @op(
     reference.clip_grad_norm,
     _NORM,
+    power="norm_type",
     options=dict(max_norm=_MAX_NORMS, norm_type=[2.0, 1.0, math.inf, 3.0]),
     triggers=_RANGES,
     without=_NEEDLESS,

@@ -6,10 +6,17 @@ on, so one import of the framework serves any number of faults, one at a time.
 
 import importlib
 import os
+from functools import cache
 from pathlib import Path
 
 FAULTS = {}
-_active = set()
+_switch = []
+
+
+@cache
+def _active_faults():
+    """Read at the first call, since a child may be forked long before it is used."""
+    return set(_switch[0].read_text().split())
 
 
 def fault(op, *functions):
@@ -30,28 +37,25 @@ def _wrap(function):
     real = getattr(owner, name)
 
     def planted(*args, **kwargs):
-        chosen = next((FAULTS[each][2] for each in _active if function in FAULTS[each][1]), None)
+        active = _active_faults()
+        chosen = next((FAULTS[each][2] for each in active if function in FAULTS[each][1]), None)
         if chosen is None:
             return real(*args, **kwargs)
-        before = set(_active)
-        _active.clear()  # a fault is built from the clean framework
+        before = set(active)
+        active.clear()  # a fault is built from the clean framework
         try:
             return chosen(real, *args, **kwargs)
         except Exception:  # a slip in the fault itself must not count as catching it
             return real(*args, **kwargs)
         finally:
-            _active.update(before)
+            active.update(before)
 
     setattr(owner, name, planted)
 
 
 def plant(module, switch):
-    def read_switch():
-        _active.clear()
-        _active.update(Path(switch).read_text().split())
-
+    _switch.append(Path(switch))
     importlib.import_module(module)
     for function in {function for _, functions, _ in FAULTS.values() for function in functions}:
         _wrap(function)
-    read_switch()
-    os.register_at_fork(after_in_child=read_switch)
+    os.register_at_fork(after_in_child=_active_faults.cache_clear)

@@ -34,6 +34,8 @@ class Op:
     elementwise: bool = False
     kinks: bool = False
     """Where the gradient jumps, anything between its one-sided limits is right."""
+    power: str | None = None
+    """The parameter that gives the power to which inputs are raised, and so when they may overflow."""
     longdouble: bool = True
     """False if the reference cannot compute in longdouble, as with `np.linalg` and SciPy."""
     undefined: OfArgs | None = None

@@ -161,7 +161,7 @@ def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Se
     first_line = printable(finding.summary.partition("\n")[0])
     where = " ".join([target.framework, target.version, *target.record.variant])
     headline = f"{entry.op} on {where}, {finding.words}: {first_line.rstrip('.')}."
-    finding.script = script_for(seen, runner, headline, overlapping)
+    finding.script = script_for(seen, runner, headline, overlapping, erratic=entry.erratic)
     return finding
 
 

@@ -20,8 +20,8 @@ from opconform.settings import Settings
 from opconform.targets.user_code import Impl
 
 _ANY_COTANGENT = 2
-_FEWEST_CASES = 220
-"""A small plan is topped up to this, so that 200 are left when a few prove nothing."""
+_FEWEST_CASES = 270
+"""A small plan is topped up to this, so that 200 are left when some are unsupported or prove nothing."""
 
 
 class Plan(NamedTuple):

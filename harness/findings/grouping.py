@@ -1,7 +1,9 @@
 """Sorts one op's faults on one target into causes: the known ones first, then new ones, shrunk."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from opconform.judging.judge import also_in, faults_in, judge
 from opconform.judging.runner import Observation, Runner, observations
 from opconform.judging.trial import Trial
 from opconform.reports.model import VERDICTS, Aspect
+from opconform.targets.process import Reply
 
 _TRIES = {"crash": 40, "timeout": 6}
 _USUAL_TRIES = 400
@@ -23,7 +26,6 @@ _FEWEST_COMPILED_TRIES = 24
 _MOST_SHRUNK = 12
 """New causes for each op and target. An op with more is broken throughout, and the rest share a finding."""
 _SHRINKING_TIMEOUT = 3.0
-_DID_NOT_REPEAT = "It did not repeat when run alone: it depends on memory or state that other cases left."
 
 
 class Grouping:
@@ -88,17 +90,27 @@ class Grouping:
     def _put_down_to(self, cause: Cause, seen: Observation) -> None:
         cause.cases += 1
         if cause.entry.stateful and cause.example is None and seen.fault.aspect == cause.entry.aspect:
-            cause.example, cause.remarks = seen, [_DID_NOT_REPEAT]
+            cause.example, cause.remarks = seen, [_why_not_alone(seen)]
+
+    def _with_earlier_call(self, seen: Observation, recent: list[Trial]) -> Observation:
+        runner, fault = self.runner, seen.fault
+        if runner.target.spec.structures:  # each try would compile every case again
+            return seen
+
+        def fails(reply: Reply) -> bool:
+            return any(same_kind(f, fault) for f in faults_in(seen.trial, reply, runner.traits, fault.aspect))
+
+        earlier = list(itertools.takewhile(lambda trial: trial is not seen.trial, recent))
+        return replace(seen, after=runner.disturbing(earlier, seen.trial, fails))
 
     def _new_cause(self, first: Observation, recent: list[Trial], *, repeats: bool) -> Cause:
         fault, runner = first.fault, self.runner
         failed = {seen.trial for seen in self._unexplained if same_kind(seen.fault, fault)}
         shrunk = first
-        remarks = [] if repeats else [_DID_NOT_REPEAT]
         when: list[str] = []
         if self._shrunk < _MOST_SHRUNK:
             self._shrunk += 1
-            shrunk = self._shrink(first) if repeats else first
+            shrunk = self._shrink(first) if repeats else self._with_earlier_call(first, recent)
             evidence = [(trial, trial in failed) for trial in recent if not trial.case.invalid]
             when = infer_trigger(first.trial, shrunk.trial, shrunk.fault, evidence).texts
         entry = Entry(runner.target.framework, runner.op.name, fault.aspect, fault.verdict, when, [])
@@ -108,7 +120,8 @@ class Grouping:
         cause = next((c for c in self.causes if not c.known and c.entry.id == entry.id), None)
         if cause is None:
             cause = Cause(runner.op, entry, known=False)
-            cause.example, cause.pinned, cause.remarks = shrunk, True, remarks
+            cause.example, cause.pinned = shrunk, True
+            cause.remarks = [] if repeats else [_why_not_alone(shrunk)]
             cause.measure(shrunk)
             entry.erratic = not repeats
             if fault.verdict in _TRIES:
@@ -168,6 +181,12 @@ class Grouping:
             if same_kind(seen.fault, fault) and (rest := apportion(seen, known, self.runner.traits)[1]):
                 return rest
         return None
+
+
+def _why_not_alone(seen: Observation) -> str:
+    if seen.after:
+        return "It shows only after another call in the same process, which the script makes first."
+    return "It did not repeat when run alone: it depends on memory or state that other cases left."
 
 
 def _promise(seen: Observation) -> tuple[Any, ...]:

@@ -22,6 +22,7 @@ from opconform.targets.process import CRASH, TIMEOUT, Reply
 from opconform.targets.target import Traits
 
 _NEAR_OVERFLOW = 128
+_ROOM_FOR_SUMS = 4096
 
 
 def judge(trial: Trial, reply: Reply, traits: Traits) -> dict[Aspect, Judgement]:
@@ -92,17 +93,7 @@ def _after_conventions(faults: list[Fault], trial: Trial, reply: Reply, traits: 
     if traits.flushes_subnormals:
         faults = _despite_flushing(faults, trial, reply, traits)
     if traits.may_overflow and faults:
-        extreme = {label: _extreme(array) for label, array in trial.arrays.items() if is_float(array)}
-        if trial.op.elementwise and trial.case.dtype in FORMAT:  # an operand may be a Python number
-            numbers = {name: trial.case.args[name] for name in trial.op.signature.positional}
-            as_array = DTYPE[trial.case.dtype].type
-            extreme |= {
-                name: _extreme(np.asarray(as_array(v))) for name, v in numbers.items() if type(v) is float
-            }
-        if trial.op.elementwise:  # exp(x) overflows before sinh(x) does
-            largest = arithmetic_format(trial.values.dtypes[0]).max
-            size = np.abs(trial.values.results[0] * 1.0)
-            extreme["result"] = (size > largest / _NEAR_OVERFLOW) & (size <= largest)
+        extreme = _near_overflow(trial)
         reached = reach_of_inputs(trial, aspect, extreme)
         regraded = [
             part
@@ -120,10 +111,30 @@ def _after_conventions(faults: list[Fault], trial: Trial, reply: Reply, traits: 
     return faults
 
 
-def _extreme(array: Array) -> Array:
-    """Elements whose squares, or their reciprocals, come near the end of the arithmetic's range."""
+def _near_overflow(trial: Trial) -> dict[str, Array]:
+    op, case = trial.op, trial.case
+    power = abs(case.args[op.power]) if op.power else 2
+    power = power if 2 < power < np.inf else 2
+    operands = {label: array for label, array in trial.arrays.items() if is_float(array)}
+    if op.elementwise and case.dtype in FORMAT:  # an operand may be a Python number
+        numbers = (name for name in op.signature.positional if type(case.args[name]) is float)
+        operands |= {name: np.asarray(DTYPE[case.dtype].type(case.args[name])) for name in numbers}
+    extreme = {label: _extreme(array, power) for label, array in operands.items()}
+    if op.elementwise:  # exp(x) overflows before sinh(x) does
+        largest = arithmetic_format(trial.values.dtypes[0]).max
+        size = np.abs(trial.values.results[0] * 1.0)
+        extreme["result"] = (size > largest / _NEAR_OVERFLOW) & (size <= largest)
+    return extreme
+
+
+def _extreme(array: Array, power: float) -> Array:
+    """Elements whose powers, or their reciprocals, come near the end of the arithmetic's range."""
     limits, size = arithmetic_format(NAME[array.dtype]), np.abs(carried(array))
-    return np.isfinite(size) & ((size > limits.max**0.5 / 64) | ((size > 0) & (size < limits.tiny**0.5 * 64)))
+    highest, lowest = (
+        (limits.max / _ROOM_FOR_SUMS) ** (1 / power),
+        (limits.tiny * _ROOM_FOR_SUMS) ** (1 / power),
+    )
+    return np.isfinite(size) & ((size > highest) | ((size > 0) & (size < lowest)))
 
 
 def _despite_flushing(faults: list[Fault], trial: Trial, reply: Reply, traits: Traits) -> list[Fault]:

@@ -1,7 +1,7 @@
 """Runs trials of one op on one target, and makes sure that each death is pinned on the right one."""
 
 import bisect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -33,6 +33,8 @@ class Observation:
     trial: Trial
     reply: Reply
     fault: Fault
+    after: Trial | None = None
+    """An earlier call without which the fault does not show."""
 
 
 def observations(trial: Trial, reply: Reply, judged: dict[Aspect, Judgement]) -> list[Observation]:
@@ -171,11 +173,27 @@ class Runner:
             worker.send([trial.request for trial in trials] * max(2, _REPEATS // len(trials)), self._context)
             return is_fatal(self._receive(self.timeout)[-1])
 
+        return self._guilty(suspects, kills)
+
+    def disturbing(
+        self, suspects: list[Trial], victim: Trial, fails: Callable[[Reply], bool]
+    ) -> Trial | None:
+        """The trial after which the victim fails in a fresh process."""
+
+        def disturb(trials: list[Trial]) -> bool:
+            self.target.worker.renew()
+            self.send([*trials, victim])
+            replies = self._receive(self.timeout)
+            return len(replies) > len(trials) and fails(measured(victim, replies[-1]))
+
+        return self._guilty(suspects, disturb) if suspects else None
+
+    def _guilty(self, suspects: list[Trial], do_harm: Callable[[list[Trial]], bool]) -> Trial | None:
         while len(suspects) > 1:
             half = len(suspects) // 2
-            suspects = suspects[:half] if kills(suspects[:half]) else suspects[half:]
-        guilty = kills(suspects)
-        worker.renew()
+            suspects = suspects[:half] if do_harm(suspects[:half]) else suspects[half:]
+        guilty = do_harm(suspects)
+        self.target.worker.renew()
         return suspects[0] if guilty else None
 
     def _call(self, trial: Trial, timeout: float) -> Reply:

@@ -46,10 +46,10 @@ def variable(label: str) -> str:
 
 
 class Calls:
-    def __init__(self, trial: Trial, runner: Runner) -> None:
+    def __init__(self, trial: Trial, runner: Runner, preamble: Preamble | None = None) -> None:
         self.trial, self.runner = trial, runner
         target = self.target = runner.target
-        self.preamble = Preamble()
+        self.preamble = preamble or Preamble()
         self._backend_file = Path(target.declared["backend_file"])
         on_cuda = keywords_of("on_cuda", self._backend_file) if target.spec.device == "cuda" else {}
         self._backend = keywords_of("backend", self._backend_file) | on_cuda
@@ -107,13 +107,12 @@ class Calls:
             "to_numpy", self.backend("cast", code, "'float32'") if dtype == "bfloat16" else code
         )
 
+    def setup(self) -> list[str]:
+        return [self.backend("setup")] if "setup" in self._backend else []
+
     def inputs(self) -> list[str]:
-        layouts = self.trial.case.layouts
-        setup = [self.backend("setup")] if "setup" in self._backend else []
-        arrays = self.trial.arrays.items()
-        return setup + [
-            f"{variable(label)} = {self.tensor(array, layouts.get(label))}" for label, array in arrays
-        ]
+        layouts, arrays = self.trial.case.layouts, self.trial.arrays.items()
+        return [f"{variable(label)} = {self.tensor(array, layouts.get(label))}" for label, array in arrays]
 
     def argument_texts(self, arrays: Mapping[str, str]) -> dict[str, str]:
         return _texts(map_arrays(self.trial.case.args, lambda label, _: _Code(arrays[label])))

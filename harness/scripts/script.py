@@ -20,17 +20,27 @@ from opconform.reference.base import Array
 from opconform.scripts.calls import Calls, variable
 
 _HANG_SECONDS = 20
+_ERRATIC_REPEATS = 100
 _SURVIVED = 42
 _LONGEST_RESULT, _MOST_CHECKED = 24, 8
 
 
-def script_for(seen: Observation, runner: Runner, headline: str, excused: Sequence[Trial] = ()) -> str:
+def script_for(
+    seen: Observation, runner: Runner, headline: str, excused: Sequence[Trial] = (), *, erratic: bool = False
+) -> str:
     """`excused` holds the case under the models of known divergences, whose results are not this fault."""
     if seen.reply[1] and seen.reply[1][0] == wire.UNSUPPORTED:  # the call that failed recorded no gradients
         seen = replace(seen, trial=seen.trial.values_only())
     calls, fault, case = Calls(seen.trial, runner), seen.fault, seen.trial.case
     standard, guard = {"import sys"}, []
-    body = calls.inputs()
+    opening, body = calls.setup(), calls.inputs()
+    if seen.after:
+        earlier = Calls(seen.after, runner, calls.preamble)
+        opening += _forgiving([*earlier.inputs(), *_run_and_read(earlier)], "this call only sets the stage")
+    elif erratic:
+        standard |= {"import ctypes"}
+        opening += ["ctypes.CDLL(None).mallopt(-6, 256)  # glibc now fills new memory with ones"]
+    repeats = 1 if seen.after or fault.symptom == "timeout" else max(case.repeats, _ERRATIC_REPEATS * erratic)
     if fault.symptom in ("crash", "timeout"):
         standard |= {"import os"} | ({"import signal"} if fault.symptom == "timeout" else set())
         guard = ["if os.fork():  # the child makes the call, so that its death can be reported"]
@@ -38,37 +48,20 @@ def script_for(seen: Observation, runner: Runner, headline: str, excused: Sequen
         # A library that ends the process itself may do so with status 0.
         survived = _SURVIVED if "exit status 0" in fault.message else 0
         guard += [f"    sys.exit(status != {survived})"]
-        body = [f"signal.alarm({_HANG_SECONDS})"] * (fault.symptom == "timeout") + body + _run_and_read(calls)
-        body = [
-            "try:",
-            *_indented(body),
-            "except Exception as error:  # better than dying",
-            "    print(error)",
-        ]
-        if case.repeats > 1:
-            body = [f"for _ in range({case.repeats}):  # each call damages memory", *_indented(body)]
+        opening += [f"signal.alarm({_HANG_SECONDS})"] * (fault.symptom == "timeout")
+        body = _forgiving(body + _run_and_read(calls), "better than dying")
+        if repeats > 1:
+            body = [f"for _ in range({repeats}):  # each call damages memory", *_indented(body)]
         body += [f"sys.exit({survived})  # the call returned"] * bool(survived)
-    elif fault.symptom == "raised":
-        body += [*_run_and_read(calls), 'print("no exception")']
-        standard = set()
-    elif fault.symptom == "accepted":
-        body += [
-            "try:",
-            *_indented(_run_and_read(calls)),
-            "except Exception as error:",
-            '    print("rejected:", error)',
-        ]
-        body += ["else:", '    sys.exit("invalid input was accepted")']
-    elif fault.symptom == "overwrite":
-        now = calls.to_numpy(variable(fault.label), case.dtype)
-        body += [
-            f"before = np.array({now})",
-            *_run_and_read(calls),
-            f'print("before:", before, "after:", {now})',
-        ]
-        body += [f"sys.exit(before.tobytes() != {now}.tobytes())"]
     else:
-        body += [*calls.run(), "", *_check(calls, seen, excused)]
+        body += _survivable(calls, seen, excused)
+        standard -= {"import sys"} if fault.symptom == "raised" else set()
+        if repeats > 1:
+            body = ["try:", *_indented(body), "except SystemExit as verdict:", "    if verdict.code:"]
+            body = [
+                f"for _ in range({repeats}):  # it depends on stale memory",
+                *_indented([*body, "        raise"]),
+            ]
     libraries = sorted(calls.preamble.imports - standard, key=lambda line: (line.startswith("from"), line))
     sections = [
         [f"# {line}" for line in textwrap.wrap(f"{headline} Exits 1 while that is so.", 100)],
@@ -76,13 +69,42 @@ def script_for(seen: Observation, runner: Runner, headline: str, excused: Sequen
         guard,
         libraries,
         *([definition] for definition in calls.preamble.definitions),
-        body,
+        opening + body,
     ]
     return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
 
 
+def _survivable(calls: Calls, seen: Observation, excused: Sequence[Trial]) -> list[str]:
+    """The call and its verdict, for a fault that leaves the process alive."""
+    fault = seen.fault
+    if fault.symptom == "raised":
+        return [*_run_and_read(calls), 'print("no exception")']
+    if fault.symptom == "accepted":
+        return [
+            "try:",
+            *_indented(_run_and_read(calls)),
+            "except Exception as error:",
+            '    print("rejected:", error)',
+            "else:",
+            '    sys.exit("invalid input was accepted")',
+        ]
+    if fault.symptom == "overwrite":
+        now = calls.to_numpy(variable(fault.label), seen.trial.case.dtype)
+        return [
+            f"before = np.array({now})",
+            *_run_and_read(calls),
+            f'print("before:", before, "after:", {now})',
+            f"sys.exit(before.tobytes() != {now}.tobytes())",
+        ]
+    return [*calls.run(), "", *_check(calls, seen, excused)]
+
+
+def _forgiving(lines: list[str], why: str) -> list[str]:
+    return ["try:", *_indented(lines), f"except Exception as error:  # {why}", "    print(error)"]
+
+
 def _indented(lines: list[str]) -> list[str]:
-    return [f"    {line}" for line in lines]
+    return [textwrap.indent(line, "    ") for line in lines]
 
 
 def _run_and_read(calls: Calls) -> list[str]:

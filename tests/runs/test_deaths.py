@@ -1,5 +1,7 @@
 """A crash or a hang is pinned on its case, and the run goes on."""
 
+import subprocess
+
 import numpy as np
 from run_scripts import run_scripts
 
@@ -49,6 +51,16 @@ def test_late_crash_is_pinned_on_the_case_that_did_the_damage(check, troubled):
     [finding] = failures(check("tanh", troubled.id, dtype=["float32"]))
     assert (finding.verdict, finding.trigger) == ("crash", ["empty"])
     assert parse_case(finding.case).repeats > 1
+
+
+def test_script_makes_the_earlier_call_that_a_fault_needs(check, troubled, tmp_path):
+    troubled.switch_on("empty_input_leaves_a_wrong_scale")
+    finding = failures(check("tanh", troubled.id, dtype=["float32"], aspect=["value"]))[0]
+    assert "only after another call" in finding.remarks[0]
+    (script := tmp_path / "script.py").write_text(finding.script)
+    planted = subprocess.run([troubled.python, script], capture_output=True, text=True)
+    assert (planted.returncode, planted.stdout[:8]) == (1, "expected")
+    assert run_scripts("torch", [script])[0][0] == 0
 
 
 def test_printing_does_not_disturb_the_protocol(check, troubled):

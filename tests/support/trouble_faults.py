@@ -48,6 +48,12 @@ def empty_input_damages_later_calls(real, x):
 
 
 @fault("tanh", "torch.tanh")
+def empty_input_leaves_a_wrong_scale(real, x):
+    _damage.extend([x] * (x.numel() == 0))
+    return real(x) * (2 if _damage else 1)
+
+
+@fault("tanh", "torch.tanh")
 def noisy_on_stdout(real, x):
     print("\x00garbage {")
     return real(x)
