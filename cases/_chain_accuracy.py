@@ -60,12 +60,12 @@ def _program(**args: Any) -> tuple[list[Array], list[Step]]:
 
 
 @dataclass(frozen=True)
-class Stepwise(Accuracy):
+class Propagated(Accuracy):
     all_at_once: bool = False
     """One run that moves every step together, which cannot move the result further than the sum."""
 
     def rough(self) -> Accuracy:
-        return Stepwise(all_at_once=True)
+        return Propagated(all_at_once=True)
 
     def bounds(self, evaluation: Evaluation) -> list[Bound]:
         inputs, steps = _program(**evaluation.args)

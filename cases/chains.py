@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from opconform.cases._chain_accuracy import Stepwise, gradient_may_leave_the_range, leaves_the_range
+from opconform.cases._chain_accuracy import Propagated, gradient_may_leave_the_range, leaves_the_range
 from opconform.cases.kit import NON_FINITE, Args, Draw, op
 from opconform.reference import chains as reference
 from opconform.reference._chain_steps import INPUTS, OPS, WHERE, Step
@@ -64,7 +64,7 @@ def _has_step(name: str) -> Callable[..., bool]:
 
 @op(
     reference.chain,
-    Stepwise(),
+    Propagated(),
     dtypes=["float32"],
     # Each pair stands alone, since later steps could hide its fault. A number is that many steps of any kind.
     options=dict(first=_FUSED_OFTEN, then=[*_FUSED_OFTEN, 1, 2, 3, 4]),
@@ -85,7 +85,7 @@ def chain(d: Draw, first: str, then: str | int) -> Args:
 
 @op(
     reference.splice_graphs,
-    Stepwise(),
+    Propagated(),
     dtypes=["float32"],
     options=dict(first=["add", "multiply"], second=["sigmoid", "negative"]),
     without=NON_FINITE,

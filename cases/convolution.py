@@ -105,7 +105,7 @@ _REJECTS = BAD_STRIDE | {
 }
 
 
-_TRIGGERS = {
+_TRIGGERS: dict[str, Any] = {
     "some pixel or weight is not finite": lambda x, weight, **_: (
         not (np.isfinite(x).all() and np.isfinite(weight).all())
     ),
@@ -149,10 +149,8 @@ def _forward(convolve: Callable[..., Array], rank: int) -> Op:
         options=dict(window=[*_WINDOWS[rank], "same"], channels=_CHANNELS[rank], bias=[False, True]),
         undefined=_weights_that_meet_zeros(convolve, transposed=False),
         triggers=_TRIGGERS
-        | {
-            "the kernel is dilated": _is_dilated,
-            "each channel is convolved alone, several times": _multiplies,
-        },
+        | {"the kernel is dilated": _is_dilated}
+        | {"each channel is convolved alone, several times": _multiplies},
         rejects=_REJECTS | {"the kernel is larger than the padded image": _oversized_kernel},
     )(partial(_forward_case, rank=rank))
 

@@ -1,6 +1,7 @@
 """The errors that end a command with one clear line, and the exit statuses."""
 
 import difflib
+import traceback
 from collections.abc import Iterable
 from enum import IntEnum
 
@@ -40,3 +41,10 @@ def one_of(kind: str, name: str, valid: Iterable[str]) -> str:
     if name.lower() not in spellings:
         raise unknown(kind, name, spellings)
     return spellings[name.lower()]
+
+
+def explained(error: Exception) -> str:
+    """An error that was foreseen speaks for itself. Any other needs its traceback."""
+    if isinstance(error, OpconformError):
+        return str(error)
+    return "".join(traceback.format_exception(error)).strip()

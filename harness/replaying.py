@@ -44,7 +44,7 @@ def replay(finding: Finding, target: Target, settings: Settings) -> Outcome:
         case.args = op.signature.completed(case.args)
     except (ValueError, TypeError) as error:
         raise UsageError(f"cannot read the case of finding {finding.id}: {error}") from error
-    target.worker.renew()
+    target.renew()
     runner = Runner(op, target, settings.timeout, settings.user_code(op, target.framework))
     with np.errstate(all="ignore"):
         trial = runner.trial(case)

@@ -4,8 +4,7 @@ import gc
 import hashlib
 import inspect
 import itertools
-import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,7 +15,7 @@ from opconform.cases.kit.declaration import Op
 from opconform.checking.selection import distinct_cases
 from opconform.checking.separation import separations
 from opconform.checking.target_check import TargetCheck
-from opconform.errors import OpconformError, TargetError, UsageError
+from opconform.errors import UsageError, explained
 from opconform.findings.entries import read_entries
 from opconform.judging.trial import Trial
 from opconform.reports.model import OpInfo, OpResult
@@ -72,22 +71,13 @@ class Engine:
             try:
                 self._check(op, [target for target in targets if not target.error], result)
             except Exception as error:  # a fault of ours costs this op, and is charged to no framework
-                detail = str(error) if isinstance(error, OpconformError) else traceback.format_exc().strip()
-                result = OpResult(result.op, problems=[f"{op.name} could not be checked: {detail}"])
+                result = OpResult(result.op, problems=[f"{op.name} could not be checked: {explained(error)}"])
                 result.bad_usage = isinstance(error, UsageError)
                 for target in targets:
-                    if not target.error:
-                        self._guarded(target, target.worker.renew)
+                    target.guarded(target.renew)
         result.targets = [target.record for target in targets]
         result.problems += dict.fromkeys(target.error for target in targets if target.error)
         return result
-
-    def _guarded(self, target: Target, step: Callable[..., Any], *arguments: Any) -> None:
-        try:
-            if not target.error:
-                step(*arguments)
-        except TargetError as error:
-            target.fail(error)
 
     def _check(self, op: Op, targets: Sequence[Target], result: OpResult) -> None:
         checks = [TargetCheck(op, target, self.settings, self._baseline) for target in targets]
@@ -100,7 +90,7 @@ class Engine:
             result.op.digest = result.op.digest or digest
             for check in turn:
                 others = [other.runner for other in quick if other is not check and not other.target.error]
-                self._guarded(check.target, check.report, result, others, digest)
+                check.target.guarded(check.report, result, others, digest)
         in_use: dict[str, Sequence[str]] = {
             keyword: [
                 variant
@@ -117,7 +107,7 @@ class Engine:
             return ""
         digest = hashlib.sha256()
         for check in checks:
-            self._guarded(check.target, check.replay_known)
+            check.target.guarded(check.replay_known)
         for batch in _batches(distinct_cases(op, self.settings, digest, impls, checks[0].plan)):
             # Targets that follow the same conventions share expected values.
             shared: dict[Any, list[Trial]] = {}
@@ -125,9 +115,9 @@ class Engine:
                 key = tuple(check.runner.conventions.values())
                 if key not in shared:
                     shared[key] = [check.runner.trial(case) for case in batch]
-                self._guarded(check.target, check.send, shared[key])
+                check.target.guarded(check.send, shared[key])
             for check in checks:
-                self._guarded(check.target, check.collect)
+                check.target.guarded(check.collect)
         return digest.hexdigest()[:16]
 
 

@@ -30,7 +30,7 @@ class TargetCheck:
     def __init__(self, op: Op, target: Target, settings: Settings, baseline: Sequence[Entry]) -> None:
         self.op, self.target, self._settings = op, target, settings
         self.plan = Plan(target.spec.structures or op.thrifty, vast=target.mode == "eager")
-        target.worker.renew()
+        target.renew()
         self.runner = Runner(
             op, target, settings.timeout, settings.user_code(op, target.framework), named=settings.names(op)
         )
@@ -126,7 +126,7 @@ class TargetCheck:
     def replay_known(self) -> None:
         """Each entry's own case shows whether it is fixed, and is its finding's example."""
         self._recent = {"value": [], "gradient": []}
-        self.target.worker.renew()
+        self.target.renew()
         # A shipped entry's case is about the framework's own op.
         for cause in [
             c for c in self._grouping.causes if c.in_baseline or (c.known and not self.runner.impl)
@@ -142,7 +142,7 @@ class TargetCheck:
                 trial = self.runner.trial(cause.case)
                 reply = self.runner.reply_to(trial, _KNOWN_HANG if cause.entry.verdict == "timeout" else None)
                 if cause.entry.erratic:
-                    self.target.worker.renew()
+                    self.target.renew()
                 self._take(trial, reply, cause)
                 if all(part is None or part[0] != wire.UNSUPPORTED for part in reply):
                     self._replayed.append(cause)

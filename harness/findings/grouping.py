@@ -84,7 +84,7 @@ class Grouping:
             self._unexplained = left
 
     def _repeats_alone(self, seen: Observation) -> bool:
-        self.runner.target.worker.renew()
+        self.runner.target.renew()
         return any(self._new_fault_like(seen, seen.trial, None) for _ in range(3))
 
     def _put_down_to(self, cause: Cause, seen: Observation) -> None:

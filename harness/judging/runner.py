@@ -181,7 +181,7 @@ class Runner:
         """The trial after which the victim fails in a fresh process."""
 
         def disturb(trials: list[Trial]) -> bool:
-            self.target.worker.renew()
+            self.target.renew()
             self.send([*trials, victim])
             replies = self._receive(self.timeout)
             return len(replies) > len(trials) and fails(measured(victim, replies[-1]))
@@ -193,7 +193,7 @@ class Runner:
             half = len(suspects) // 2
             suspects = suspects[:half] if do_harm(suspects[:half]) else suspects[half:]
         guilty = do_harm(suspects)
-        self.target.worker.renew()
+        self.target.renew()
         return suspects[0] if guilty else None
 
     def _call(self, trial: Trial, timeout: float) -> Reply:

@@ -1,7 +1,5 @@
 """Streams the pieces of a sweep through every target. Only one chunk is in memory at a time."""
 
-import traceback
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +8,7 @@ from opconform.cases.kit.case import Args, Case
 from opconform.cases.kit.catalog import catalog
 from opconform.cases.kit.declaration import Op
 from opconform.checking.engine import Engine, describe
-from opconform.errors import OpconformError, TargetError, UsageError
+from opconform.errors import UsageError, explained
 from opconform.judging.runner import Runner
 from opconform.judging.trial import Trial
 from opconform.reference.base import Array
@@ -45,14 +43,13 @@ class Sweeper:
             for mode in modes:
                 turn = [each for each in self._sweeps if each.runner.target.mode == mode]
                 for each in turn if len(modes) > 1 else ():
-                    _guarded(each.runner.target, _renew, each.runner.target)
+                    each.runner.target.guarded(each.runner.target.renew)
                 with np.errstate(all="ignore"):
                     for chunk in piece.chunks():
                         _sweep_chunk(op, piece.dtype, chunk, turn)
             result.sweeps = [each.total for each in self._sweeps]
         except Exception as error:  # a fault of ours costs this op, and is charged to no framework
-            detail = str(error) if isinstance(error, OpconformError) else traceback.format_exc().strip()
-            result.problems = [f"{op.name} could not be swept: {detail}"]
+            result.problems = [f"{op.name} could not be swept: {explained(error)}"]
             result.bad_usage = isinstance(error, UsageError)
             self.start_anew()
         result.targets = [target.record for target in targets]
@@ -63,14 +60,14 @@ class Sweeper:
         settings = self._engine.settings
 
         def start(target: Target) -> None:
-            _renew(target)
+            target.renew()
             runner = Runner(op, target, settings.timeout, settings.user_code(op, target.framework))
             self._sweeps.append(TargetSweep(runner, dtype))
 
         if self._current != (op.name, dtype):
             self._current, self._sweeps = (op.name, dtype), []
             for target in targets:
-                _guarded(target, start, target)
+                target.guarded(start, target)
         for each in self._sweeps:
             each.restart()
 
@@ -94,12 +91,12 @@ def _sweep_chunk(op: Op, dtype: str, chunk: Array, sweeps: list[TargetSweep]) ->
             each.total.unanswered += defined.size
             continue
         trial = shared.setdefault(tuple(each.runner.conventions.values()), each.runner.trial(case))
-        _guarded(each.runner.target, each.runner.send, [trial])
+        each.runner.target.guarded(each.runner.send, [trial])
         sent.append((each, trial))
     for trial in shared.values():
         _ = trial.values  # while the targets work
     for each, trial in sent:
-        _guarded(each.runner.target, each.collect, trial)
+        each.runner.target.guarded(each.collect, trial)
 
 
 def _arguments(op: Op, x: Array, dtype: str) -> Args:
@@ -117,15 +114,3 @@ def _defined(op: Op, chunk: Array, dtype: str) -> Array:
     for mask in masks if isinstance(masks, list | tuple) else [masks]:
         undefined |= mask
     return chunk[~undefined] if undefined.any() else chunk
-
-
-def _renew(target: Target) -> None:
-    target.worker.renew()
-
-
-def _guarded(target: Target, step: Callable[..., Any], *arguments: Any) -> None:
-    try:
-        if not target.error:
-            step(*arguments)
-    except TargetError as error:
-        target.fail(error)

@@ -1,6 +1,6 @@
 """A running target, and what its adapter declares."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -117,6 +117,17 @@ class Target:
     @property
     def eager(self) -> "Target":
         return Target(self.spec.eager, self.session)
+
+    def renew(self) -> None:
+        self.worker.renew()
+
+    def guarded(self, step: Callable[..., Any], *arguments: Any) -> None:
+        """If the target stops, its error is recorded, and later steps are passed over."""
+        try:
+            if not self.error:
+                step(*arguments)
+        except TargetError as error:
+            self.fail(error)
 
     def connect(self) -> bool:
         self.session.connect()
