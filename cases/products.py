@@ -56,7 +56,10 @@ def einsum(d: Draw, count: int, feature: str, explicit: bool) -> Args:
             dict(x1=_longer_first([x1])[0]) if axes == 1 and x1.shape[-1] > 1 else None
         )
     },
-    triggers={"an axis is negative": lambda axes, **_: np.min(axes, initial=0) < 0},
+    triggers={
+        "the result has one element": lambda **args: reference.tensordot(**args).size == 1,
+        "an axis is negative": lambda axes, **_: np.min(axes, initial=0) < 0,
+    },
 )
 def tensordot(d: Draw, pairs: int, form: str) -> Args:
     left, right = d.choice((1, 2, 0)), d.choice((1, 0, 2))

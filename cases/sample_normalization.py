@@ -61,8 +61,8 @@ def _is_off_centre(runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> 
     return np.abs(runs.mean(x)) > 4 * runs.standardized(x, eps)[1]
 
 
-def _is_nearly_constant(runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> Array:
-    return runs.standardized(x, eps)[1] < 2**-15
+def _deviates_less_than(limit: float, runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> Array:
+    return runs.standardized(x, eps)[1] < limit
 
 
 def _is_widely_spread(runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> Array:
@@ -116,7 +116,10 @@ def _standardizing(
             "the mean is large against the spread": with_runs(_is_off_centre),
             "the statistics are of one value": lambda **args: length(**args) == 1,
             "a scaled value is lost beside its bias, or underflows": with_runs(_is_swamped),
-            "the deviation is too small for float16 to invert": with_runs(_is_nearly_constant),
+            "the deviation is too small for float16 to invert": with_runs(
+                partial(_deviates_less_than, 2**-15)
+            ),
+            "the deviation is below 2^-8": with_runs(partial(_deviates_less_than, 2**-8)),
             "the deviation is beyond 2^52": with_runs(_is_widely_spread),
             "every axis is normalised": with_runs(lambda runs, x, *_: len(runs.parameters) == x.ndim),
             "the statistics are of 64 or more values": lambda **args: length(**args) >= 64,

@@ -1,6 +1,7 @@
 """A diff for the terminal, and as Markdown."""
 
 import shlex
+from collections.abc import Mapping
 
 from rich.console import Console
 
@@ -24,7 +25,7 @@ def _subject(change: Change, diff: Diff) -> str:
     return change.op + " gradient" * (change.aspect == "gradient") + where
 
 
-def print_diff(console: Console, diff: Diff) -> None:
+def print_diff(console: Console, diff: Diff, pythons: Mapping[str, str]) -> None:
     for name, title in SECTIONS.items():
         changes: list[Change] = getattr(diff, name)
         if not changes:
@@ -35,7 +36,8 @@ def print_diff(console: Console, diff: Diff) -> None:
             lines = [f"  {_subject(change, diff)}  {change.old} -> {change.new}  {change.detail}"]
             if name == "regressions":
                 lines += [f"    {change.summary}"]
-                lines += [f"    {change.id}  python {shlex.quote(change.repro)}"] * bool(change.repro)
+                command = shlex.join([pythons.get(change.finding_target, "python"), change.repro])
+                lines += [f"    {change.id}  {command}"] * bool(change.repro)
             console.print(printable("\n".join(lines)))
         if rest := changes[len(shown) :]:
             console.print(

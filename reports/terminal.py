@@ -1,5 +1,6 @@
 """The summary at the end of a run."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from rich.console import Console
@@ -13,8 +14,10 @@ _MOST_IN_FULL = 20
 _MOST_KNOWN = 12
 
 
-def print_finding(console: Console, finding: Finding, labels: dict[str, str], folder: str) -> None:
-    first, *rest = finding_lines(finding, labels, folder)
+def print_finding(
+    console: Console, finding: Finding, labels: dict[str, str], folder: str, python: str
+) -> None:
+    first, *rest = finding_lines(finding, labels, folder, python)
     console.print(first, style="bold red" if fails(finding.verdict) else "bold yellow")
     console.print("\n".join(rest) + "\n")
 
@@ -25,11 +28,12 @@ def _a_spread_of(findings: list[Finding]) -> list[Finding]:
     return [finding for finding in findings if first[finding.op, finding.target] is finding][:_MOST_KNOWN]
 
 
-def print_summary(console: Console, results: Results, folder: str) -> None:
+def print_summary(console: Console, results: Results, folder: str, pythons: Mapping[str, str]) -> None:
+    """`pythons` has the interpreter that runs each target's scripts."""
     if results.run.profile == SWEEP:
         _print_sweeps(console, results)
     else:
-        _print_run(console, results, folder)
+        _print_run(console, results, folder, pythons)
     for line in pinned_settings(results):
         console.print(printable(line))
     console.print(printable(f"Report: {Path(folder, 'index.html')}"))
@@ -54,18 +58,17 @@ def _print_sweeps(console: Console, results: Results) -> None:
     console.print(f"{sweep_text.conclusion(results)} ({results.run.seconds:g} s)", style="bold")
 
 
-def _print_run(console: Console, results: Results, folder: str) -> None:
+def _print_run(console: Console, results: Results, folder: str, pythons: Mapping[str, str]) -> None:
     labels = results.labels
     new = [finding for finding in results.findings if not finding.known]
     known = [finding for finding in results.findings if finding.known and fails(finding.verdict)]
     for finding in new[:_MOST_IN_FULL]:
-        print_finding(console, finding, labels, folder)
+        print_finding(console, finding, labels, folder, pythons.get(finding.target, "python"))
     if len(new) > _MOST_IN_FULL:
         console.print(f"The report has {plural(len(new) - _MOST_IN_FULL, 'more new finding')}.\n")
     if known:
-        console.print(
-            f"{plural(len(known), 'known divergence')}, which do not fail the run. Among them:", style="bold"
-        )
+        clause = "does not fail the run" if len(known) == 1 else "do not fail the run. Among them"
+        console.print(f"{plural(len(known), 'known divergence')}, which {clause}:", style="bold")
         for finding in _a_spread_of(known):
             head = f"{finding.verdict}  {finding.op}  {labels[finding.target]}"
             console.print(printable(f"  {head}: {finding.note or finding.words}"))

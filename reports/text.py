@@ -62,14 +62,16 @@ def headline(finding: Finding, labels: Mapping[str, str]) -> str:
     return f"{'  '.join(filter(None, parts))}  ({'known' if finding.known else 'new'})"
 
 
-def finding_lines(finding: Finding, labels: Mapping[str, str], folder: str = "") -> list[str]:
+def finding_lines(
+    finding: Finding, labels: Mapping[str, str], folder: str = "", python: str = "python"
+) -> list[str]:
     details = [
         finding.words,
         case_line(finding),
         finding.summary + others_clause(finding, labels),
         *finding.remarks,
         finding.note,
-        f"python {shlex.quote(str(Path(folder, finding.repro)))}",
+        shlex.join([python, str(Path(folder, finding.repro))]),
     ]
     indented = ("  " + detail.replace("\n", "\n  ") for detail in details if detail)
     return [printable(line) for line in (headline(finding, labels), *indented)]

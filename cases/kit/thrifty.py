@@ -9,9 +9,11 @@ from opconform.adapters.layouts import LAYOUTS
 from opconform.cases.kit.plan import Row, covering
 from opconform.cases.kit.values import ORDINARY
 
+# From the fourth on, every other place goes to another dtype, which may get no second one.
+# So the shapes that hold next to nothing stand in the main dtype's places.
 _SHAPES = (
-    *("vector edge", "ordinary", "ordinary", "size-1", "vector edge", "ordinary", "long", "empty"),
-    *("ordinary", "0-d", "high rank"),
+    *("vector edge", "ordinary", "ordinary", "size-1", "vector edge", "ordinary", "long", "ordinary"),
+    *("empty", "vector edge", "0-d", "ordinary", "high rank", "vector edge", "ordinary", "ordinary"),
 )
 
 

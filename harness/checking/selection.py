@@ -48,7 +48,10 @@ def _fingerprint(case: Case) -> bytes:
 
 
 def explicit_case(op: Op, args: dict[str, Any]) -> Case:
-    case = Case(op.signature.completed(args), op.dtypes[0], kinds=("explicit",))
+    try:
+        case = Case(op.signature.completed(args), op.dtypes[0], kinds=("explicit",))
+    except TypeError as error:
+        raise UsageError(f"an example for {op.name} does not fit: {error}") from error
     for label, array in case.arrays.items():
         if array.dtype not in NAME:
             raise UsageError(

@@ -10,6 +10,7 @@ from opconform.diffing import diff_of, sources
 from opconform.errors import Exit, UsageError
 from opconform.reports import diff_text, html
 from opconform.reports.folder import RESULTS, Folder, write_whole
+from opconform.targets.environments import pythons_of
 
 
 def main(options: argparse.Namespace) -> int:
@@ -23,7 +24,7 @@ def main(options: argparse.Namespace) -> int:
     if options.json:
         print(text)
     else:
-        diff_text.print_diff(console(), diff)
+        diff_text.print_diff(console(), diff, pythons_of(joined.targets))
     for problem in diff.problems:
         announce(f"opconform: {problem}")
     page = html.page(joined, diff=diff)

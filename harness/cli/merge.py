@@ -8,6 +8,7 @@ from opconform.errors import UsageError
 from opconform.reports.folder import Folder, read_results
 from opconform.reports.merge import merge
 from opconform.reports.terminal import print_summary
+from opconform.targets.environments import pythons_of
 
 
 def main(options: argparse.Namespace) -> int:
@@ -19,7 +20,7 @@ def main(options: argparse.Namespace) -> int:
         raise UsageError(f"{out} is one of the runs to merge; choose another --out")
     results = merge({name: read_results(name) for name in options.results})
     Folder(Path(out)).write(results)
-    print_summary(console(), results, out)
+    print_summary(console(), results, out, pythons_of(results.targets))
     for problem in results.problems:
         announce(f"opconform: {problem}")
     return exit_status(results)

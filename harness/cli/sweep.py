@@ -26,7 +26,7 @@ def main(options: argparse.Namespace) -> int:
     dtypes, out = options.dtype or list(HALVES), options.out or "opconform-sweep"
     results = _with_progress(settings_from(options, dtype=dtypes, out=out, aspect=[], baseline="", shard=""))
     if results.sweeps:
-        print_summary(console(), results, out)
+        print_summary(console(), results, out, {})
     for problem in results.problems:
         announce(f"opconform: {problem}")
     beyond = [sweep for sweep in results.sweeps if limit is not None and _exceeds(sweep, limit)]

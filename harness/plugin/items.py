@@ -11,6 +11,7 @@ from opconform.plugin.hooks import checking
 from opconform.plugin.scheduling import ITEM_PREFIX
 from opconform.reports.model import OpResult, fails
 from opconform.reports.text import finding_lines
+from opconform.targets.environments import pythons_of
 
 
 class FamilyFile(pytest.File):
@@ -54,8 +55,11 @@ class OpItem(pytest.Item):
             collector.result = self.new_result = session.engine.check(collector.op, collector.targets)
         result = collector.result
         labels = {target.id: target.label for target in result.targets}
+        python = pythons_of(each for each in result.targets if each.id == self.target).get(
+            self.target, "python"
+        )
         failures = [
-            "\n".join(finding_lines(finding, labels, session.settings.out))
+            "\n".join(finding_lines(finding, labels, session.settings.out, python))
             for finding in result.findings
             if finding.target == self.target
             and not finding.known

@@ -1,12 +1,13 @@
 """Builds each target's environment on first use, and keeps it in the user's cache folder."""
 
 import asyncio
+import contextlib
 import hashlib
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,10 +15,11 @@ from packaging.version import Version
 from platformdirs import user_cache_path
 from uv import find_uv_bin
 
-from opconform.errors import TargetError, unknown
+from opconform.errors import OpconformError, TargetError, unknown
+from opconform.reports.model import Target
 from opconform.targets.frameworks import Recipe
 from opconform.targets.gpu import require_gpu
-from opconform.targets.spec import TargetSpec
+from opconform.targets.spec import TargetSpec, parse_target, recorded_target
 
 Announce = Callable[[str], None]
 
@@ -32,17 +34,35 @@ def interpreter(spec: TargetSpec, announce: Announce = lambda message: None) -> 
         require_gpu()
     if spec.python:
         return spec.python
+    recipe, folder = _environment(spec)
+    try:
+        return _built_once(folder, lambda: _install(spec, recipe, folder, announce), announce)
+    except OSError as error:
+        raise TargetError(f"cannot build the environment of {spec.id}: {error}") from error
+
+
+def pythons_of(targets: Iterable[Target]) -> dict[str, str]:
+    """What runs each target's scripts on this machine, where there is such a thing. Nothing is built."""
+    found = {}
+    for target in targets:
+        with contextlib.suppress(OpconformError):
+            own = target.id.partition("@")[2]
+            python = (
+                Path(own) if own else _environment(parse_target(recorded_target(target)))[1] / "bin/python"
+            )
+            if python.exists():
+                found[target.id] = str(python)
+    return found
+
+
+def _environment(spec: TargetSpec) -> tuple[Recipe, Path]:
     assert spec.version
     recipes = spec.framework.recipe if spec.device == "cpu" else spec.framework.cuda_recipe
     if recipes is None:
         raise TargetError(f"{spec.name} has no CUDA build")
     recipe = recipes(Version(spec.version))
     digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:8]
-    folder = cache_folder() / "envs" / f"{spec.name}-{spec.version}-{digest}"
-    try:
-        return _built_once(folder, lambda: _install(spec, recipe, folder, announce), announce)
-    except OSError as error:
-        raise TargetError(f"cannot build the environment of {spec.id}: {error}") from error
+    return recipe, cache_folder() / "envs" / f"{spec.name}-{spec.version}-{digest}"
 
 
 def _built_once(folder: Path, build: Callable[[], None], announce: Announce) -> Path:
