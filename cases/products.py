@@ -82,6 +82,7 @@ def tensordot(d: Draw, pairs: int, form: str) -> Args:
     options=dict(left=[2, 1, 3, 0], right=[2, 1, 3, 0]),
     rejects=_INNER_MISMATCH,
     triggers={
+        "the result has one element": lambda x1, x2: reference.inner(x1, x2).size == 1,
         "an operand has one element": lambda x1, x2: 1 in (x1.size, x2.size),
         "the sum can pass 2^24": lambda x1, x2: reference.inner(np.abs(x1 * 1.0), np.abs(x2 * 1.0)) > 2**24,
     },
