@@ -97,6 +97,11 @@ def _replayer(source: Source, target: Target, engines: ExitStack, announce: Anno
     return run
 
 
+def _label(target: Target, results: Results) -> str:
+    functions = ", ".join(Path(impl.partition("=")[2]).name for impl in results.run.impls)
+    return f"{functions} on {target.label}" if functions else target.label
+
+
 def diff_of(
     both: list[Source], run: Callable[[Settings], Results], announce: Announce, *, replays: bool = True
 ) -> tuple[Diff, Results]:
@@ -116,7 +121,7 @@ def diff_of(
         if source.results
         for problem in source.results.problems
     ]
-    labels = ([pair[i].label for pair in pairs] for i in (0, 1))
+    labels = ([_label(pair[i], results) for pair in pairs] for i, results in enumerate((old, new)))
     diff = Diff([], [], [], [], [], [], next(labels), next(labels), old.complete and new.complete, problems)
     for role, results, column in (("old", old, 0), ("new", new, 1)):
         for target in (each for each in results.targets if each not in [pair[column] for pair in pairs]):
