@@ -82,6 +82,11 @@ def _open_gradients(x: Array, **args: Any) -> dict[str, Array]:
     return dict(x=lost.any((1, 2))[:, None, None, None], **of_points)
 
 
+def _is_far_past(**args: Any) -> bool:
+    points = _sources(**args)[0]
+    return bool(((points >= 2**24) & (points <= 2**31)).any())
+
+
 def _warp(function: Callable[..., Array], operand: str, **options: Any) -> Callable[..., Op]:
     return op(
         function,
@@ -93,6 +98,7 @@ def _warp(function: Callable[..., Array], operand: str, **options: Any) -> Calla
             "a point is not finite, or 2^24 pixels away": lambda **args: (
                 not (np.abs(_sources(**args)[0]) < 2**24).all()
             ),
+            "a point is 2^24 to 2^31 pixels past the image": _is_far_past,
             "the image is one pixel long": lambda x, **_: 1 in x.shape[2:],
         },
         rejects={
