@@ -194,6 +194,7 @@ def linspace(d: Draw) -> Args:
 @op(
     reference.eye,
     Exact(),
+    fewest_cases=300,  # most frameworks have no diagonal offset
     dtypes=ALL,
     options=dict(form=["square", "rectangle", "rectangle", "off the diagonal"]),
     without=_NO_OPERANDS,

@@ -37,6 +37,11 @@ def _is_rounded_to(multiple: int, x: Array, **grid: Any) -> bool:
     return any(count == multiple * length and factor != multiple for length, count, factor in axes)
 
 
+def _is_rounded_up_to_a_pixel(**args: Any) -> Array:
+    rows, columns = (np.floor(c.astype(np.float32)) > np.floor(c) for c in source_coordinates(**args))
+    return rows[:, None] | columns
+
+
 @op(
     reference.interpolate,
     Resampled(),
@@ -56,6 +61,7 @@ def _is_rounded_to(multiple: int, x: Array, **grid: Any) -> bool:
         "a sample lies off the grid of 64ths of a pixel": lambda **args: any(
             (64 * coordinates % 1).any() for coordinates in source_coordinates(**args)
         ),
+        "float32 rounds a sample up to the next pixel": _is_rounded_up_to_a_pixel,
         "the result is one pixel high or wide": lambda **args: 1 in _counts(**args),
         "a pixel is not finite": lambda x, **_: not np.isfinite(x).all(),
         "a length is rounded down to the image's own": partial(_is_rounded_to, 1),

@@ -75,6 +75,8 @@ class Op:
     """Ways to spoil a valid case: each returns the arguments to replace, or None if it cannot."""
     simpler: Callable[..., Iterable[Args]] | None = None
     """`simpler(**args)`: replacements for shrinking to try. Own triggers that survive count as needed."""
+    fewest_cases: int = 220
+    """A small plan is topped up to this, so that 200 are left when some are unsupported or prove nothing."""
     structures: int = 1
     """Times the usual number of structures that it gets where each must be compiled."""
     thrifty: int | None = None

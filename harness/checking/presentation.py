@@ -29,7 +29,7 @@ from opconform.targets.process import Reply
 
 _WINDOW = 256
 _UNUSUAL = ("nan", "+inf", "-inf", "-0", "huge", "tiny", "beyond 2^24", "integer limit", "empty")
-_ELSEWHERE_TIMEOUT = 3.0
+_ELSEWHERE_TIMEOUT, _ELSEWHERE_FOR_KNOWN_HANG = 3.0, 1.0
 
 
 def tensor(label: str, array: Array, dtype: str, start: int = 0, layout: str = "") -> Tensor:
@@ -146,9 +146,10 @@ def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Se
     )
     _show_case(finding, seen)
     finding.outcomes = [outcome(runner, trial, seen.reply, fault.aspect, fault.label, _start(fault))]
+    patience = _ELSEWHERE_FOR_KNOWN_HANG if cause.known and fault.verdict == "timeout" else _ELSEWHERE_TIMEOUT
     for other in others:
         theirs = other.trial(replace(trial.case, repeats=1))
-        reply = other.reply_to(theirs, _ELSEWHERE_TIMEOUT)
+        reply = other.reply_to(theirs, patience)
         finding.outcomes.append(outcome(other, theirs, reply, fault.aspect, fault.label, _start(fault)))
     overlapping = [
         other.modelled(trial)

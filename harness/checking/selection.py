@@ -20,8 +20,6 @@ from opconform.settings import Settings
 from opconform.targets.user_code import Impl
 
 _ANY_COTANGENT = 2
-_FEWEST_CASES = 270
-"""A small plan is topped up to this, so that 200 are left when some are unsupported or prove nothing."""
 
 
 class Plan(NamedTuple):
@@ -97,8 +95,8 @@ def _rounds(op: Op, settings: Settings, plan: Plan, so_far: Callable[[], int]) -
         every = rounds(op, dtypes, settings.seed, profile)
         yield from itertools.islice(every, None if endless else profile.rounds)
         # A narrowed run must not get cases that the whole one lacks.
-        while so_far() < _FEWEST_CASES and not (settings.dtype or settings.aspect):
-            yield itertools.takewhile(lambda _: so_far() < _FEWEST_CASES, next(every))
+        while so_far() < op.fewest_cases and not (settings.dtype or settings.aspect):
+            yield itertools.takewhile(lambda _: so_far() < op.fewest_cases, next(every))
         return
     each, count = structures(op, dtypes, settings.seed), _structures(op, plan) * profile.structures
     yield itertools.chain.from_iterable(itertools.islice(each, count))
