@@ -39,7 +39,7 @@ def script_for(
         opening += _forgiving([*earlier.inputs(), *_run_and_read(earlier)], "this call only sets the stage")
     elif erratic:
         standard |= {"import ctypes"}
-        opening += ["ctypes.CDLL(None).mallopt(-6, 256)  # glibc now fills new memory with ones"]
+        opening += ["ctypes.CDLL(None).mallopt(-6, 256)  # glibc now fills new memory with NaN"]
     repeats = 1 if seen.after or fault.symptom == "timeout" else max(case.repeats, _ERRATIC_REPEATS * erratic)
     if fault.symptom in ("crash", "timeout"):
         standard |= {"import os"} | ({"import signal"} if fault.symptom == "timeout" else set())
