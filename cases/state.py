@@ -155,7 +155,7 @@ def clip_grad_norm(d: Draw, max_norm: float, norm_type: float) -> Args:
 @op(
     reference.clip_by_norm,
     _NORM,
-    fewest_cases=300,  # only Paddle has it, and not in half precision
+    fewest_cases=420,  # only Paddle has it, and not in half precision
     options=dict(max_norm=_MAX_NORMS, jointly=[True, False]),
     triggers=_RANGES,
     without=_NEEDLESS,
