@@ -55,15 +55,16 @@ class OpItem(pytest.Item):
             collector.result = self.new_result = session.engine.check(collector.op, collector.targets)
         result = collector.result
         labels = {target.id: target.label for target in result.targets}
-        python = pythons_of(each for each in result.targets if each.id == self.target).get(
-            self.target, "python"
-        )
-        failures = [
-            "\n".join(finding_lines(finding, labels, session.settings.out, python))
+        new = [
+            finding
             for finding in result.findings
             if finding.target == self.target
             and not finding.known
             and fails(finding.verdict, session.settings.strict)
+        ]
+        python = pythons_of(result.targets if new else ()).get(self.target, "python")
+        failures = [
+            "\n".join(finding_lines(finding, labels, session.settings.out, python)) for finding in new
         ]
         cells = [cell for cell in result.cells if cell.target == self.target]
         if failures or (result.problems and not cells):
