@@ -40,9 +40,8 @@ def replay(finding: Finding, target: Target, settings: Settings) -> Outcome:
         raise unknown("op", finding.op, catalog())
     op = catalog()[finding.op]
     try:
-        case = parse_case(finding.case)
-        case.args = op.signature.completed(case.args)
-    except (ValueError, TypeError) as error:
+        case = parse_case(finding.case, op.signature.completed)
+    except ValueError as error:
         raise UsageError(f"cannot read the case of finding {finding.id}: {error}") from error
     target.renew()
     runner = Runner(op, target, settings.timeout, settings.user_code(op, target.framework))

@@ -30,6 +30,8 @@ class Case:
     """Why a framework must reject this input."""
     repeats: int = 1
     """How often to make the call, for a fault that corrupts memory and kills the process later."""
+    after: "Case | None" = None
+    """A call to make first, for a fault that depends on what the process did before."""
     kinds: tuple[str, ...] = ()
     """The kinds of input that the generator put in."""
     number: int | None = None

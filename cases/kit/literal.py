@@ -4,11 +4,12 @@ import ast
 import base64
 import math
 import zlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from opconform.cases.kit.case import Case
+from opconform.cases.kit.case import Args, Case
 from opconform.cases.kit.dtypes import DTYPE, NAME, is_float
 from opconform.reference.base import Array
 
@@ -74,13 +75,14 @@ def case_text(case: Case) -> str:
         _cotangent=case.cotangent,
         _invalid=case.invalid,
         _repeats=case.repeats if case.repeats > 1 else None,
+        _after=case.after and case_text(case.after),
     )
     fields = case.args | {name: value for name, value in extras.items() if value is not None}
     return ", ".join(f"{name}={value_text(value)}" for name, value in fields.items())
 
 
-def parse_case(text: str) -> Case:
-    """Raises ValueError on anything that `case_text` does not write."""
+def parse_case(text: str, completed: Callable[[Args], Args] = dict) -> Case:
+    """Raises ValueError on anything that `case_text` does not write. `completed` adds an op's defaults."""
     try:
         call = ast.parse(f"case({text})", mode="eval").body
         if not isinstance(call, ast.Call) or call.args or not isinstance(call.func, ast.Name):
@@ -89,7 +91,9 @@ def parse_case(text: str) -> Case:
         dtype = NAME[DTYPE[args.pop("_dtype")]]
         layouts = dict(args.pop("_layouts", ()))
         cotangent, invalid = args.pop("_cotangent", None), args.pop("_invalid", None)
-        return Case(args, dtype, layouts, cotangent, invalid, min(args.pop("_repeats", 1), _MOST_REPEATS))
+        repeats, after = min(args.pop("_repeats", 1), _MOST_REPEATS), args.pop("_after", None)
+        earlier = parse_case(after, completed) if after else None
+        return Case(completed(args), dtype, layouts, cotangent, invalid, repeats, earlier)
     except (SyntaxError, KeyError, TypeError, OverflowError, RecursionError, zlib.error) as error:
         raise ValueError(f"{type(error).__name__}: {error}") from error
 

@@ -139,7 +139,7 @@ def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Se
         cases=cause.cases,
         error=cause.error,
         numbers=case_sets.encode(cause.numbers),
-        erratic=entry.erratic or entry.stateful,
+        erratic=entry.erratic or (entry.stateful and not trial.case.after),
         note=entry.note,
         link=entry.link,
         remarks=cause.remarks + _fitting_conventions(seen, runner),
@@ -148,7 +148,7 @@ def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Se
     finding.outcomes = [outcome(runner, trial, seen.reply, fault.aspect, fault.label, _start(fault))]
     patience = _ELSEWHERE_FOR_KNOWN_HANG if cause.known and fault.verdict == "timeout" else _ELSEWHERE_TIMEOUT
     for other in others:
-        theirs = other.trial(replace(trial.case, repeats=1))
+        theirs = other.trial(replace(trial.case, repeats=1, after=None))
         reply = other.reply_to(theirs, patience)
         finding.outcomes.append(outcome(other, theirs, reply, fault.aspect, fault.label, _start(fault)))
     overlapping = [

@@ -81,7 +81,9 @@ class Cause:
         """A boolean, or a mask of the fault's result."""
         entry, fault = self.entry, seen.fault
         milder = entry.verdict == "wrong" and fault.verdict == "imprecise"
-        if entry.stateful or fault.aspect != entry.aspect or fault.symptom not in entry.symptoms:
+        if entry.stateful and not seen.trial.case.after:
+            return False
+        if fault.aspect != entry.aspect or fault.symptom not in entry.symptoms:
             return False
         if fault.verdict != entry.verdict and not milder:
             return False
@@ -139,9 +141,8 @@ def _own_case(op: Op, entry: Entry) -> Case | None:
     if not entry.case:
         return None
     try:
-        case = parse_case(entry.case)
-        return replace(case, args=op.signature.completed(case.args))
-    except (ValueError, TypeError) as error:
+        return parse_case(entry.case, op.signature.completed)
+    except ValueError as error:
         raise UsageError(f"cannot read the case of a {op.name} entry: {error}") from error
 
 

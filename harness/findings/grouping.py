@@ -101,7 +101,10 @@ class Grouping:
             return any(same_kind(f, fault) for f in faults_in(seen.trial, reply, runner.traits, fault.aspect))
 
         earlier = list(itertools.takewhile(lambda trial: trial is not seen.trial, recent))
-        return replace(seen, after=runner.disturbing(earlier, seen.trial, fails))
+        culprit = runner.disturbing(earlier, seen.trial, fails)
+        return replace(
+            seen, trial=seen.trial.varied(replace(seen.trial.case, after=culprit and culprit.case))
+        )
 
     def _new_cause(self, first: Observation, recent: list[Trial], *, repeats: bool) -> Cause:
         fault, runner = first.fault, self.runner
@@ -184,7 +187,7 @@ class Grouping:
 
 
 def _why_not_alone(seen: Observation) -> str:
-    if seen.after:
+    if seen.trial.case.after:
         return "It shows only after another call in the same process, which the script makes first."
     return "It did not repeat when run alone: it depends on memory or state that other cases left."
 

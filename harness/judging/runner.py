@@ -33,8 +33,6 @@ class Observation:
     trial: Trial
     reply: Reply
     fault: Fault
-    after: Trial | None = None
-    """An earlier call without which the fault does not show."""
 
 
 def observations(trial: Trial, reply: Reply, judged: dict[Aspect, Judgement]) -> list[Observation]:
@@ -197,10 +195,12 @@ class Runner:
         return suspects[0] if guilty else None
 
     def _call(self, trial: Trial, timeout: float) -> Reply:
-        worker, damaging = self.target.worker, trial.case.repeats > 1
+        worker, case = self.target.worker, trial.case
+        earlier = [self.trial(case.after).request] if case.after else []
+        damaging = earlier or case.repeats > 1
         if damaging:
             worker.renew()
-        worker.send([trial.request] * trial.case.repeats, self._context)
+        worker.send(earlier + [trial.request] * case.repeats, self._context)
         reply = measured(trial, self._receive(timeout)[-1])
         if damaging:
             worker.renew()

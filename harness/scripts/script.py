@@ -34,13 +34,13 @@ def script_for(
     calls, fault, case = Calls(seen.trial, runner), seen.fault, seen.trial.case
     standard, guard = {"import sys"}, []
     opening, body = calls.setup(), calls.inputs()
-    if seen.after:
-        earlier = Calls(seen.after, runner, calls.preamble)
+    if case.after:
+        earlier = Calls(runner.trial(case.after), runner, calls.preamble)
         opening += _forgiving([*earlier.inputs(), *_run_and_read(earlier)], "this call only sets the stage")
     elif erratic:
         standard |= {"import ctypes"}
         opening += ["ctypes.CDLL(None).mallopt(-6, 256)  # glibc now fills new memory with NaN"]
-    repeats = 1 if seen.after or fault.symptom == "timeout" else max(case.repeats, _ERRATIC_REPEATS * erratic)
+    repeats = 1 if case.after or fault.symptom == "timeout" else max(case.repeats, _ERRATIC_REPEATS * erratic)
     if fault.symptom in ("crash", "timeout"):
         standard |= {"import os"} | ({"import signal"} if fault.symptom == "timeout" else set())
         guard = ["if os.fork():  # the child makes the call, so that its death can be reported"]

@@ -25,12 +25,12 @@ def test_entries(file):
         assert len(entry.case) < 20_000, entry.op  # it goes into every report
         assert entry.link == "" or entry.link.startswith("https://"), entry
         cause = Cause(op, entry, known=True)
-        if entry.stateful:  # no one case shows it
-            continue
+        assert entry.stateful == bool(cause.case.after), entry
         trial = Trial(op, cause.case, op.signature.default_conventions)
         assert cause.case.invalid or is_valid(trial), entry
         assert cause.trigger.matches(trial), entry
         if entry.verdict != "imprecise":
-            assert entry.when or entry.model or entry.messages or entry.symptoms == ["dtype"], entry
+            narrowed = entry.when or entry.model or entry.messages or entry.stateful
+            assert narrowed or entry.symptoms == ["dtype"], entry
         if "raised" in entry.symptoms:
             assert entry.messages, entry

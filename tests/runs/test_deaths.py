@@ -1,12 +1,16 @@
 """A crash or a hang is pinned on its case, and the run goes on."""
 
 import subprocess
+from contextlib import closing
 
 import numpy as np
 from run_scripts import run_scripts
 
 from opconform.cases.kit.literal import parse_case
+from opconform.checking.engine import Engine
+from opconform.replaying import replay
 from opconform.reports.model import fails
+from opconform.settings import Settings
 
 
 def failures(result):
@@ -61,6 +65,11 @@ def test_script_makes_the_earlier_call_that_a_fault_needs(check, troubled, tmp_p
     planted = subprocess.run([troubled.python, script], capture_output=True, text=True)
     assert (planted.returncode, planted.stdout[:8]) == (1, "expected")
     assert run_scripts("torch", [script])[0][0] == 0
+    with closing(Engine(settings := Settings())) as engine:
+        verdicts = [
+            replay(finding, target, settings).verdict for target in engine.targets([troubled.id, "torch"])
+        ]
+    assert verdicts == ["wrong", "pass"]
 
 
 def test_printing_does_not_disturb_the_protocol(check, troubled):
