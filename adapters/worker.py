@@ -137,6 +137,7 @@ def main(settings: dict[str, Any]) -> None:
     threading.Thread(target=_die_with_host, args=(lifeline,), daemon=True).start()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     warnings.simplefilter("ignore")
+    gc.disable()  # an import makes little garbage, and much to walk through
     try:
         _load_adapter(settings)
         _prepare(settings["device"], settings["modes"])
@@ -146,6 +147,7 @@ def main(settings: dict[str, Any]) -> None:
         raise
     warnings.simplefilter("ignore")  # again, since frameworks install their own filters
     gc.freeze()  # a collection in a child would copy every page of the framework's objects
+    gc.enable()
     while True:
         if (child := os.fork()) == 0:
             try:

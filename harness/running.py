@@ -16,6 +16,7 @@ from opconform.reports.model import Results
 from opconform.settings import Settings
 from opconform.targets.environments import Announce
 
+_UNUSED_PLUGINS = ("terminal", "cacheprovider", "faulthandler", "logging", "warnings", "unraisableexception")
 _OPS_WORTH_A_WORKER = 16
 _MOST_WORKERS_BY_DEFAULT = 4
 """Each starts every framework, and needs about a gigabyte."""
@@ -69,7 +70,7 @@ def run_catalog(
     arguments = [
         *("--pyargs", "opconform.cases", "-c", os.devnull, f"--rootdir={CATALOG}", f"--confcutdir={CATALOG}"),
         *("--noconftest", "--assert=plain", "--capture=no", "--disable-plugin-autoload"),
-        *(f"-pno:{name}" for name in ("terminal", "cacheprovider", "faulthandler", "logging", "warnings")),
+        *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
         *("-p", "opconform.plugin.hooks", f"--opconform-settings={msgspec.json.encode(settings).decode()}"),
     ]
     if gateways or workers > 1:

@@ -1,15 +1,17 @@
 """One op on one target, batch by batch."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from opconform.adapters import wire
 from opconform.cases.kit.declaration import Op
 from opconform.checking.inheritance import Inheritance
+from opconform.checking.known import known_causes
 from opconform.checking.presentation import finding_of
 from opconform.checking.selection import Plan
 from opconform.checking.tally import ErrorCurve, Tally
 from opconform.findings.cause import DEATHS_TO_UNDERSTAND, Cause
-from opconform.findings.entries import Entry, for_op, shipped
+from opconform.findings.entries import Entry
 from opconform.findings.grouping import Grouping
 from opconform.judging.judge import judge
 from opconform.judging.runner import Runner, observations
@@ -18,7 +20,7 @@ from opconform.reports import case_sets
 from opconform.reports.model import Aspect, Check, Fixed, OpResult
 from opconform.settings import Settings
 from opconform.targets.process import TIMEOUT, Reply, is_fatal
-from opconform.targets.target import Target, in_versions
+from opconform.targets.target import Target
 
 _MOST_DEATHS = 60
 _MOST_HANGS = 4
@@ -35,7 +37,7 @@ class TargetCheck:
             op, target, settings.timeout, settings.user_code(op, target.framework), named=settings.names(op)
         )
         self._tally, self._curve = Tally(op.name, target.id, target.mode), ErrorCurve()
-        self._aspects, self._baseline = settings.aspects_of(op), baseline
+        self._aspects = settings.aspects_of(op)
         self.dtypes = []
         for dtype in settings.dtypes_of(op):
             if reason := self.runner.gap(dtype) or self._unasked(dtype):
@@ -43,8 +45,9 @@ class TargetCheck:
                     self._tally.cell(dtype, aspect).reason = reason
             else:
                 self.dtypes.append(dtype)
-        self._grouping = Grouping(self.runner, self._known_causes(op))
-        self._inheritance = Inheritance(self.runner, self._known_causes)
+        known = partial(known_causes, self.runner, baseline, with_shipped=settings.known)
+        self._grouping = Grouping(self.runner, known(op))
+        self._inheritance = Inheritance(self.runner, known)
         if self.runner.support == "composed":
             self._grouping.own_part = self._inheritance.own_part
         self._replayed: list[Cause] = []
@@ -57,23 +60,6 @@ class TargetCheck:
         if guessing and not self._settings.dtype and dtype not in (self.op.dtypes[0], "float64"):
             return "your function is checked in this dtype only when --dtype names it"
         return None
-
-    def _known_causes(self, op: Op) -> list[Cause]:
-        target = self.target
-        files = [op.family, *["cuda"] * (target.spec.device == "cuda"), *["modes"] * (target.mode != "eager")]
-        ours = [entry for file in files for entry in shipped(target.framework, file) if self._settings.known]
-        yours = bool(self.runner.impl)
-        # Cases that damage the framework's memory may be harmless to a user's function.
-        ours = [entry for entry in ours if not (yours and (entry.erratic or entry.stateful))]
-        baseline = [entry for entry in self._baseline if entry.yours == yours]
-        return [
-            Cause(op, entry, known=True, in_baseline=entries is baseline)
-            for entries in (baseline, ours)
-            for entry in for_op(entries, op.name)
-            if entry.framework == target.framework
-            and in_versions(target.version, entry.versions)
-            and entry.applies_in(target.spec.device, target.mode)
-        ]
 
     def send(self, trials: Sequence[Trial]) -> None:
         self._recent = {"value": [], "gradient": []}
