@@ -26,9 +26,12 @@ def hand_over_between_threads_less() -> None:
     """The same kernels, in half the time."""
     if REGISTRY.mode == "eager":  # a loaded graph cannot use this device
         mge.core._imperative_rt.CompNode._set_default_device("cpu:default")
-    with contextlib.suppress(OSError):  # a batch thread does not interrupt the one that wakes it
-        for thread in Path("/proc/self/task").iterdir():
-            os.sched_setscheduler(int(thread.name), os.SCHED_BATCH, os.sched_param(0))
+    with contextlib.suppress(OSError):
+        current_core = int(Path("/proc/self/stat").read_text().rpartition(")")[2].split()[36])
+        for thread in (int(task.name) for task in Path("/proc/self/task").iterdir()):
+            # They take turns, and waking a thread on another core costs more than most kernels.
+            os.sched_setaffinity(thread, [current_core])
+            os.sched_setscheduler(thread, os.SCHED_BATCH, os.sched_param(0))  # it lets its waker finish
 
 
 def drop_pending_errors() -> None:
