@@ -34,6 +34,11 @@ def record(message: Any) -> bytes:
     return len(body).to_bytes(_HEADER, "little") + body
 
 
+def call_to(child: int) -> bytes:
+    """It names the child, so that one which dies first leaves no work to its successor."""
+    return child.to_bytes(_HEADER, "little")
+
+
 def records(file: int) -> Iterator[Any]:
     """The whole records in a file. A worker that is killed may leave half of one at the end."""
     with open(file, "rb", closefd=False) as stream:

@@ -106,10 +106,12 @@ def _serve(commands: int, events: int, requests: int, replies: int) -> None:
     assert REGISTRY.backend
     if REGISTRY.backend.setup:
         REGISTRY.backend.setup()
-    tune = REGISTRY.backend.tune
+    tune, own_call = REGISTRY.backend.tune, wire.call_to(os.getpid())
     _say(events, ready=os.getpid())
     try:
-        while os.read(commands, 1):
+        while call := os.read(commands, len(own_call)):
+            if call != own_call:
+                continue
             batch = wire.records(requests)
             context = next(batch)
             REGISTRY.mode = context.get("mode", "eager")  # a child serves one mode

@@ -19,6 +19,12 @@ from opconform.reference.base import Array
 
 _OPTIONS = dict(bins=["global", "even", "uneven", "any"])
 _REJECTS: Rejections = {"the size is negative": lambda **_: dict(output_size=-1)}
+_MOST_TAPS = 2_000_000
+"""Strided bins overlap so much that a long axis costs its square. Beyond this, it gets a case to itself."""
+
+
+def _strided_taps(length: int, count: int) -> int:
+    return count * (length - (count - 1) * (length // count))
 
 
 def _case(d: Draw, rank: int, bins: str) -> Args:
@@ -36,6 +42,11 @@ def _case(d: Draw, rank: int, bins: str) -> Args:
             count = d.choice([d.integer(1, min(length, 7)), d.integer(1, length)])
             others = [None if rank > 1 else length, length + d.integer(1, 3)] if bins == "any" else []
             counts[axis] = d.choice([count, *others])
+    work = [_strided_taps(length, count or length) for length, count in zip(size, counts, strict=True)]
+    if batch * channels * math.prod(work) > _MOST_TAPS:
+        batch = channels = 1
+        for axis in set(range(rank)) - {work.index(max(work))}:
+            size[axis] = counts[axis] = 1
     brief = d.boolean() and len(set(counts)) == 1 and None not in counts
     return dict(x=d.array((batch, channels, *size)), output_size=counts[0] if brief else tuple(counts))
 

@@ -134,7 +134,8 @@ class Runner:
             # The victim is innocent. What ran after the culprit ran in a damaged process, so it runs again.
             culprit = self._corrupting([trial for trial, _ in answered] + [victim])
             if culprit is None:
-                return [*answered, (victim, death)], rest
+                # No case sends SIGKILL: one that does not repeat came from outside.
+                return [*answered, (victim, again if "SIGKILL" in death[0][1] else death)], rest
             place = trials.index(culprit)
             repeated = culprit.varied(replace(culprit.case, repeats=_REPEATS))
             return [*answered[:place], (repeated, self._by_aspect(repeated, death, self.timeout))], trials[

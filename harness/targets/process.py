@@ -125,12 +125,14 @@ class Worker:
         if context.get("mode") != self._mode:
             self._mode = context.get("mode")
             self.renew()
+        if self._child and self._event(0):  # it was killed while idle, as when memory ran out elsewhere
+            self._child = 0
         self._child = self._child or self._await("ready")
         for file in (self._log, self._requests, self._replies):
             wire.clear(file)
         wire.append(self._requests, b"".join([wire.record(context), *requests]))
         self._used, self._sent = True, len(requests)
-        os.write(self._commands, b"!")
+        os.write(self._commands, wire.call_to(self._child))
 
     def receive(self, timeout: float) -> list[Reply]:
         """The replies to what was sent. If the child dies or hangs, that is the last reply.
