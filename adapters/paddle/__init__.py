@@ -11,18 +11,21 @@ VERSION = tuple(map(int, paddle.__version__.split(".")[:2]))
 DTYPES = (*FLOATS, *INTEGERS, "bool")
 
 
-def gradients(call: Callable[..., Any], inputs: list[Any], cotangents: list[Any]) -> tuple[Any, Any]:
-    inputs = [x.detach() for x in inputs]
-    for x in inputs:
-        x.stop_gradient = False
-    outputs = call(*inputs)
+def pulled_back(grad: Any, outputs: list[Any], inputs: list[Any], cotangents: list[Any]) -> tuple[Any, Any]:
     pairs = [
         (y, g) for y, g in zip(outputs, cotangents, strict=True) if g is not None and not y.stop_gradient
     ]
     if not pairs:
         return outputs, [None] * len(inputs)
     ys, gs = zip(*pairs, strict=True)
-    return outputs, paddle.grad(list(ys), inputs, list(gs), allow_unused=True)
+    return outputs, grad(list(ys), inputs, list(gs))
+
+
+def gradients(call: Callable[..., Any], inputs: list[Any], cotangents: list[Any]) -> tuple[Any, Any]:
+    inputs = [x.detach() for x in inputs]
+    for x in inputs:
+        x.stop_gradient = False
+    return pulled_back(lambda *args: paddle.grad(*args, allow_unused=True), call(*inputs), inputs, cotangents)
 
 
 backend(

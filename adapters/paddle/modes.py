@@ -9,6 +9,7 @@ import paddle
 
 from .. import mode
 from ..graphs import NOT_CAPTURED, Graph
+from . import pulled_back
 
 
 def static_program(call: Graph, examples: list[Any]) -> Graph:
@@ -38,14 +39,7 @@ def static_program(call: Graph, examples: list[Any]) -> Graph:
 
 
 def static_gradients(call: Callable[..., Any], inputs: list[Any], cotangents: list[Any]) -> tuple[Any, Any]:
-    outputs = call(*inputs)
-    pairs = [
-        (y, g) for y, g in zip(outputs, cotangents, strict=True) if g is not None and not y.stop_gradient
-    ]
-    if not pairs:
-        return outputs, [None] * len(inputs)
-    ys, gs = zip(*pairs, strict=True)
-    return outputs, paddle.static.gradients(list(ys), inputs, list(gs))
+    return pulled_back(paddle.static.gradients, call(*inputs), inputs, cotangents)
 
 
 def converted(call: Graph, examples: list[Any]) -> Graph:

@@ -107,7 +107,8 @@ class Worker:
 
     def _await(self, name: str) -> Any:
         while name not in (event := self.greeting()):
-            pass
+            if "died" in event:
+                raise TargetError(f"the worker died while it set the framework up ({_ending(event['died'])})")
         return event[name]
 
     def renew(self) -> None:
@@ -125,13 +126,14 @@ class Worker:
         if context.get("mode") != self._mode:
             self._mode = context.get("mode")
             self.renew()
-        if self._child and self._event(0):  # it was killed while idle, as when memory ran out elsewhere
-            self._child = 0
-        self._child = self._child or self._await("ready")
         for file in (self._log, self._requests, self._replies):
             wire.clear(file)
         wire.append(self._requests, b"".join([wire.record(context), *requests]))
-        self._used, self._sent = True, len(requests)
+        self._sent, self._retried = len(requests), False
+        self._call_child()
+
+    def _call_child(self) -> None:
+        self._child, self._used = self._child or self._await("ready"), True
         os.write(self._commands, wire.call_to(self._child))
 
     def receive(self, timeout: float) -> list[Reply]:
@@ -148,6 +150,10 @@ class Worker:
                 return self._ending_in(TIMEOUT, f"no answer within {timeout:g} s")
         if "died" in event:
             self._child, self._used = 0, False
+            if event["died"] == -signal.SIGKILL and not (self._retried or os.fstat(self._replies).st_size):
+                self._retried = True  # it may have been idle when memory ran out elsewhere
+                self._call_child()
+                return self.receive(timeout)
             return self._ending_in(CRASH, f"the process died ({_ending(event['died'])})")
         if "spoilt" in event:  # the rest of the batch needs a new child
             self._kill_child()

@@ -4,10 +4,13 @@ import subprocess
 from contextlib import closing
 
 import numpy as np
+import psutil
 from run_scripts import run_scripts
 
+from opconform.cases.kit.catalog import catalog
 from opconform.cases.kit.literal import parse_case
 from opconform.checking.engine import Engine
+from opconform.judging.runner import Runner
 from opconform.replaying import replay
 from opconform.reports.model import fails
 from opconform.settings import Settings
@@ -70,6 +73,25 @@ def test_script_makes_the_earlier_call_that_a_fault_needs(check, troubled, tmp_p
             replay(finding, target, settings).verdict for target in engine.targets([troubled.id, "torch"])
         ]
     assert verdicts == ["wrong", "pass"]
+
+
+def test_kill_from_outside_is_no_finding(check, troubled):
+    clean = check("tanh", troubled.id)
+    troubled.switch_on("killed_from_outside_once")
+    result = check("tanh", troubled.id)
+    assert (failures(result), value_cases(result)) == ([], value_cases(clean))
+    assert list(troubled.python.parent.glob("*-killed"))
+
+
+def test_child_that_is_killed_between_calls_costs_no_case():
+    op, case = catalog()["negative"], parse_case("x=float32([1.0]), _dtype='float32'")
+    with closing(Engine(Settings())) as engine:
+        runner = Runner(op, *engine.targets(["paddle"]), timeout=30)
+        before = runner.reply_to(runner.trial(case))
+        child = psutil.Process(runner.target.worker._child)
+        child.kill()
+        child.wait()
+        assert [runner.reply_to(runner.trial(case)) for _ in range(3)] == [before] * 3
 
 
 def test_printing_does_not_disturb_the_protocol(check, troubled):

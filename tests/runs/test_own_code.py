@@ -95,6 +95,17 @@ def test_own_tensors(tmp_path):
     assert {cell["cases"] for cell in run.results["cells"] if cell["dtype"] == "float32"} == {2}
 
 
+def test_example_that_does_not_fit_is_named(tmp_path):
+    (tmp_path / "test_mine.py").write_text(
+        "import numpy as np\nfrom opconform import check_examples\n"
+        "test_it = check_examples('softmax', dict(x=np.float32([1]), dim=0))\n"
+    )
+    run = opconform("--target", "paddle", module="pytest", cwd=tmp_path)
+    assert run.status != 0
+    assert "an example for softmax does not fit" in run.out + run.err
+    assert "dim" in run.out + run.err
+
+
 def test_own_framework(tmp_path):
     source, site = shutil.copytree(EXAMPLES / "own_framework", tmp_path / "source"), tmp_path / "site"
     subprocess.run(

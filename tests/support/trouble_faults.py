@@ -54,6 +54,15 @@ def empty_input_leaves_a_wrong_scale(real, x):
 
 
 @fault("tanh", "torch.tanh")
+def killed_from_outside_once(real, x):
+    _damage.append(x)
+    if len(_damage) == 30 and not (mark := Path(os.environ["PLANTED_SWITCH"] + "-killed")).exists():
+        mark.touch()
+        os.kill(os.getpid(), signal.SIGKILL)
+    return real(x)
+
+
+@fault("tanh", "torch.tanh")
 def noisy_on_stdout(real, x):
     print("\x00garbage {")
     return real(x)
