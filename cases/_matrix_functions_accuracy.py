@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from opconform.cases._linalg_accuracy import SVD_ULPS, Normwise
-from opconform.cases._linalg_matrices import largest
 from opconform.cases.kit.accuracy import Accuracy, Bound, Evaluation
 from opconform.reference._matrices import finite, singular_values
 from opconform.reference.base import Array
@@ -69,7 +68,7 @@ class MatrixNorm(Accuracy):
                 free = spread(~(lead(sums, ord) > doubt)) | (args["x"] == 0)
             return [Bound(relative * np.abs(result), terms=np.abs(result), underflows=count, free=free)]
         values = singular_values(finite(x))
-        top = largest(values, 1)[..., 0]
+        top = values.max(-1, initial=0)
         if not evaluation.is_gradient:
             size = np.fmax(spread(top), result)
             return [Bound(relative * size, size, terms=4 * size, underflows=count, free=np.isinf(size))]
