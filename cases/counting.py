@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from opconform.cases.kit import FLOATS, INTEGERS, Accumulating, Args, Draw, Exact, op
+from opconform.cases.kit.dtypes import DTYPE, FORMAT
 from opconform.cases.kit.values import FLOAT_KINDS, INTEGER_KINDS
 from opconform.cases.reductions import _REDUCING, _reduction
 from opconform.reference import counting as reference
@@ -18,23 +19,35 @@ def count_nonzero(d: Draw, along: str, keepdims: bool) -> Args:
     return args | dict(x=np.where(d.mask(x.shape) & (x == x), np.zeros_like(x), x))
 
 
-def _either_side_of_an_edge(actual: Any, eps: float, x: Array, bins: int, min: float, max: float) -> Any:
-    """The counts up to each edge may include any of the elements within a rounding error of it."""
+def _counts_up_to_edges(x: Array, eps: float, bins: int, min: float, max: float) -> tuple[Array, Array]:
+    """The least and the most: an element within a rounding error of an edge may fall on either side."""
     values = np.sort(x[x == x].astype(np.longdouble))
     if not values.size:
-        return False
+        return np.zeros(bins), np.zeros(bins)
     low, high = (values[0], values[-1]) if min == max else (min, max)
     low, high = (low - 1, high + 1) if low == high else (low, high)
     values, width = values[(values >= low) & (values <= high)], np.longdouble(high - low) / bins
-    edges = low + width * np.arange(1, bins + 1)
+    edges = low + width * np.arange(1, bins)
     error = 4 * eps * np.maximum(abs(low), abs(high))
     least, most = np.searchsorted(values, edges - error), np.searchsorted(values, edges + error, "right")
     if np.frexp(width)[0] == 0.5 and min != max and (values * 2 % 1 == 0).all():  # nothing is rounded
         least = most = np.searchsorted(values, edges)
+    return np.append(least, values.size), np.append(most, values.size)
+
+
+def _either_side_of_an_edge(actual: tuple[Array, ...], eps: float, x: Array, **binning: Any) -> Any:
+    least, most = _counts_up_to_edges(x, eps, **binning)
     so_far = actual[0].cumsum()
     rounding = eps * so_far * (actual[0].dtype.kind == "f" and actual[0].max() > 2 / eps)
-    enough = so_far + rounding >= np.append(least[:-1], values.size)
-    return (enough & (so_far - rounding <= np.append(most[:-1], values.size)) & (actual[0] >= 0)).all()
+    return ((so_far + rounding >= least) & (so_far - rounding <= most) & (actual[0] >= 0)).all()
+
+
+def _fullest_bin(x: Array, **binning: Any) -> Any:
+    """With every element that rounding may put into it."""
+    x = x.astype(np.float64)
+    eps = max(each.eps for name, each in FORMAT.items() if np.array_equal(x.astype(DTYPE[name]), x, True))
+    least, most = _counts_up_to_edges(x, eps, **binning)
+    return (most - np.append(0, least[:-1])).max()
 
 
 def _has_no_range(x: Array, min: float, max: float, **_: Any) -> bool:
@@ -58,7 +71,7 @@ def _has_no_range(x: Array, min: float, max: float, **_: Any) -> bool:
         "the spread times the bins passes 60000": lambda x, bins, **_: (
             x.size and np.ptp(x * 1.0) * bins > 6e4
         ),
-        "a bin holds more than 250": lambda **args: reference.histc(**args).max() > 250,
+        "a bin holds more than 250": lambda **args: _fullest_bin(**args) > 250,
     },
 )
 def histc(d: Draw, span: str, bins: str) -> Args:
