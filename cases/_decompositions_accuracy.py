@@ -29,7 +29,7 @@ class Factors(Accuracy):
             assert self.separation
             norm, gap = self.separation(**evaluation.args)
             # Below the smallest normal number, the spacing of numbers stops shrinking.
-            turn = relative * (norm + arithmetic(evaluation).tiny / evaluation.eps) / gap
+            turn = relative * (norm + evaluation.tiny / evaluation.eps) / gap
             size = largest(evaluation.results[0])
             return [Bound(turn * size, size, terms=4 * n * size, free=overflows | ~(turn < 0.03))]
         bounds = []

@@ -83,11 +83,10 @@ class Normwise(Accuracy):
         return self.magnitude(**evaluation.args) if self.magnitude else 0
 
     def _movements(self, evaluation: Evaluation) -> list[Array]:
-        limits = arithmetic(evaluation)
-        step, least = max(limits.eps, _LEAST_STEP), limits.tiny / limits.eps
+        step, least = max(evaluation.eps, _LEAST_STEP), evaluation.tiny / evaluation.eps
         moves = [np.zeros(result.shape) for result in evaluation.results]
         for number in range(self.nudges):
             nudged = evaluation.again(_nudge(number, step, least), _nudge(number - 1, step, least))
             for move, moved, result in zip(moves, nudged, evaluation.results, strict=True):
-                np.maximum(move, np.abs(moved - result) * (limits.eps / step), out=move)
+                np.maximum(move, np.abs(moved - result) * (evaluation.eps / step), out=move)
         return moves

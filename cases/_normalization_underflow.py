@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from opconform.cases.kit.accuracy import Accuracy, Bound, Evaluation
-from opconform.cases.kit.dtypes import FORMAT
 
 
 @dataclass(frozen=True)
@@ -19,8 +18,7 @@ class Underflowing(Accuracy):
         return self.inner.floor
 
     def bounds(self, evaluation: Evaluation) -> list[Bound]:
-        tiny = FORMAT["float64" if evaluation.eps == FORMAT["float64"].eps else "float32"].tiny
-        lost = tiny * self.gain(**evaluation.args) * max(1.0, evaluation.cotangent_scale)
+        lost = evaluation.tiny * self.gain(**evaluation.args) * max(1.0, evaluation.cotangent_scale)
         return [replace(bound, tight=bound.tight + lost) for bound in self.inner.bounds(evaluation)]
 
     def rough(self) -> Accuracy:

@@ -107,6 +107,8 @@ class Warped(Accuracy):
         args, eps = evaluation.args, evaluation.eps
         axes = self.points(eps, **args)
         operands = self.operands(**args)
+        # A weighted pixel may underflow before the chain rule magnifies it.
+        operands["x"] = np.fmax(operands["x"], evaluation.tiny / eps)
         count = self.terms(evaluation.is_gradient, **args)
 
         def sizes(gains: Any, *, with_bias: bool = True) -> list[Array]:

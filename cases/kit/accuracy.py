@@ -33,6 +33,10 @@ class Evaluation(Protocol):
         """Of the arithmetic: float32's for the half-precision dtypes."""
 
     @property
+    def tiny(self) -> float:
+        """The arithmetic's smallest normal number."""
+
+    @property
     def storage_eps(self) -> float: ...
 
     def grad(self) -> Any:

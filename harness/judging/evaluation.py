@@ -99,6 +99,10 @@ class Side:
         return arithmetic_format(self._float_dtype).eps
 
     @property
+    def tiny(self) -> float:
+        return arithmetic_format(self._float_dtype).tiny
+
+    @property
     def storage_eps(self) -> float:
         return FORMAT[self._float_dtype].eps
 
