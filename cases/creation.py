@@ -135,6 +135,7 @@ def _far_start(d: Draw) -> int:
     rejects={"the step is zero": lambda **_: dict(start=0, stop=4, step=0)},
     triggers={
         "the end is not whole": lambda start, stop, **_: (start if stop is None else stop) % 1 != 0,
+        "there are 4096 or more points": lambda **args: reference.arange(**args).size >= 4096,
         "the step points away from the end": lambda start, stop, step, **_: (
             stop is not None and (stop - start) * step < 0
         ),
