@@ -102,9 +102,8 @@ class Grouping:
 
         earlier = list(itertools.takewhile(lambda trial: trial is not seen.trial, recent))
         culprit = runner.disturbing(earlier, seen.trial, fails)
-        return replace(
-            seen, trial=seen.trial.varied(replace(seen.trial.case, after=culprit and culprit.case))
-        )
+        case = replace(seen.trial.case, after=culprit.case if culprit else None)
+        return replace(seen, trial=seen.trial.varied(case))
 
     def _new_cause(self, first: Observation, recent: list[Trial], *, repeats: bool) -> Cause:
         fault, runner = first.fault, self.runner
