@@ -1,6 +1,7 @@
 """What a composed op is written with: `xp.<op>(...)` calls a binding, and so does each operator."""
 
 from collections.abc import Callable, Iterator, Mapping
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ class Tensor:
 
     def __init__(self, xp: "Primitives", raw: Any) -> None:
         self.xp, self.raw, self.slot = xp, raw, len(xp.tensors)
+        self._dtype = ""
         xp.tensors.append(raw)
 
     def __rsub__(self, number: float) -> "Tensor":
@@ -59,28 +61,39 @@ class Tensor:
 
     @property
     def dtype(self) -> str:
-        return self.xp.backend.dtype_name(self.raw)
+        self._dtype = self._dtype or self.xp.backend.dtype_name(self.raw)
+        return self._dtype
 
     def tolist(self) -> Any:
         """For control flow only: results must come from the framework."""
         return self.xp.backend.array(self.raw).tolist()
 
 
-def _mapped(value: Any, change: Callable[[Tensor], Any]) -> Any:
-    if isinstance(value, Tensor):
+_HOLDERS = (Tensor, list, tuple)
+_RAW = attrgetter("raw")
+
+
+def _mapped(args: dict[str, Any], change: Callable[[Tensor], Any]) -> dict[str, Any]:
+    return {name: _changed(each, change) if type(each) in _HOLDERS else each for name, each in args.items()}
+
+
+def _changed(value: Any, change: Callable[[Tensor], Any]) -> Any:
+    if type(value) is Tensor:
         return change(value)
-    return type(value)([_mapped(item, change) for item in value]) if type(value) in (list, tuple) else value
+    return type(value)([_changed(item, change) if type(item) in _HOLDERS else item for item in value])
 
 
 class Primitives:
     """Every catalog op, with its reference's parameters and defaults."""
 
-    def __init__(self, backend: Backend, signatures: Signatures, step_limit: int | None = None) -> None:
+    def __init__(self, backend: Backend, signatures: Signatures, step_limit: float | None = None) -> None:
+        """Calls are recorded only if there is a `step_limit`."""
         self.backend, self._signatures, self._step_limit = backend, signatures, step_limit
         self.tensors: list[Any] = []
         self.steps: list[tuple[str, dict[str, Any], list[int], bool]] = []
         """The op, its arguments, the numbers of its outputs, and whether they came as a sequence."""
         self.gradient_gap: str | None = None
+        self.in_binding = False
 
     @property
     def index_dtype(self) -> str:
@@ -128,25 +141,32 @@ class Primitives:
         return call
 
     def _native(self, op: str, positional: tuple[str, ...], args: dict[str, Any]) -> Any:
+        raw = _mapped(args, _RAW)
+        if op in REGISTRY.gaps:
+            self._look_for_gaps(op, args, raw)
+        if self._step_limit is not None:
+            self.steps.append((op, _mapped(args, lambda tensor: {"array": tensor.slot}), [], False))
+            if len(self.steps) > self._step_limit:
+                raise InterruptedError("the trace ends here")
+        self.in_binding = True
+        result = REGISTRY.bindings[op](*[raw.pop(name) for name in positional], **raw)
+        self.in_binding = False
+        several = isinstance(result, (list, tuple))
+        outputs = [Tensor(self, each) for each in result] if several else [Tensor(self, result)]
+        if self._step_limit is not None:
+            self.steps[-1] = (*self.steps[-1][:2], [tensor.slot for tensor in outputs], several)
+        return outputs if several else outputs[0]
+
+    def _look_for_gaps(self, op: str, args: dict[str, Any], raw: dict[str, Any]) -> None:
         dtypes: list[str] = []
-        _mapped(list(args.values()), lambda tensor: dtypes.append(tensor.dtype))
+        _mapped(args, lambda tensor: dtypes.append(tensor.dtype))
         # A mask or an index may come first, but data decides which kernel runs.
-        dtype = next((d for d in dtypes if "float" in d), next((d for d in dtypes if d != "bool"), "bool"))
-        dtype = dtype if dtypes else args.get("dtype") or "float32"
-        raw = {name: _mapped(value, lambda tensor: tensor.raw) for name, value in args.items()}
+        dtype = min(dtypes, key=_as_data) if dtypes else args.get("dtype") or "float32"
         if reason := REGISTRY.gap(op, dtype, "value", lambda: raw):
             raise Unsupported(f"it is composed with {op}: {reason}")
         if "float" in dtype and (reason := REGISTRY.gap(op, dtype, "gradient", lambda: raw)):
             self.gradient_gap = f"it is composed with {op}: {reason}"
-        slots: list[int] = []
-        recorded = {
-            name: _mapped(value, lambda tensor: {"array": tensor.slot}) for name, value in args.items()
-        }
-        self.steps.append((op, recorded, slots, False))
-        if self._step_limit is not None and len(self.steps) > self._step_limit:
-            raise InterruptedError("the trace ends here")
-        result = REGISTRY.bindings[op](*[raw.pop(name) for name in positional], **raw)
-        several = isinstance(result, list | tuple)
-        outputs = [Tensor(self, each) for each in (result if several else [result])]
-        self.steps[-1] = (op, recorded, [tensor.slot for tensor in outputs], several)
-        return outputs if several else outputs[0]
+
+
+def _as_data(dtype: str) -> int:
+    return 0 if "float" in dtype else 2 if dtype == "bool" else 1

@@ -1,5 +1,6 @@
 """Runs one request on the framework."""
 
+import math
 import re
 import traceback
 from pathlib import Path
@@ -21,7 +22,7 @@ Context = dict[str, Any]
 """What a batch's requests share: the `impl` to call, or the `signatures` to compose with."""
 
 _LONGEST_MESSAGE = 2000
-_NOISE = re.compile(r"\x1b\[[\d;]*m|\s*backtrace:(\s+\S*\(\S*\) ?\[0x[0-9a-f]+\])+")
+_NOISE = re.compile(r"\x1b\[[\d;]*m|\s*backtrace:(\s+\S*\(\S*\) ?\[0x[0-9a-f]+\])*")
 """Colours, and native stack frames, whose addresses differ from run to run."""
 _COMPOSING = (str(Path(__file__).with_name("composing.py")), str(Path(__file__).with_name("composed")))
 
@@ -64,9 +65,8 @@ class Call:
 
     def outputs(self, tensors: list[Any]) -> list[Any]:
         if "signatures" in self.context:
-            xp = self.primitives = Primitives(
-                self.backend, self.context["signatures"], self.context.get("steps")
-            )
+            limit = self.context.get("steps", math.inf if self.mode else None)
+            xp = self.primitives = Primitives(self.backend, self.context["signatures"], limit)
             keywords = self.arguments([Tensor(xp, tensor) for tensor in tensors])
             result = REGISTRY.composed[self.op](
                 xp, *[keywords.pop(name) for name in self.positional], **keywords
@@ -177,9 +177,7 @@ class Call:
         # A binding that does not fit the reference's signature fails before any frame of the framework.
         misfit = isinstance(error, TypeError) and file == __file__ and "<lambda>()" in str(error)
         unknown_name = isinstance(error, NameError) and file in REGISTRY.files.values()
-        inside_binding = self.mode or (
-            self.primitives and self.primitives.steps and not self.primitives.steps[-1][2]
-        )
+        inside_binding = self.mode or (self.primitives and self.primitives.in_binding)
         if misfit or unknown_name or (file.startswith(_COMPOSING) and not inside_binding):
             return wire.OUR_FAULT, "".join(traceback.format_exception(error))
         return wire.RAISED, describe(error)

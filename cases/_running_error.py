@@ -28,6 +28,9 @@ _CARRIED = {
 class _Rounded(NDArrayOperatorsMixin):
     """An exact value, and how far from it a computation that rounds every step to `format` can be."""
 
+    growth = 0.5
+    """A sum of n terms loses n to this power in ulps."""
+
     def __init__(self, value: Any, error: Any, format: Format) -> None:
         self.value, self.error, self.format = value, error, format
         self.shape = np.shape(value)
@@ -47,7 +50,7 @@ class _Rounded(NDArrayOperatorsMixin):
             return value
         error = _CARRIED[ufunc](*(item for pair in pairs for item in pair), value)  # type: ignore[operator]
         formats = (x.format for x in operands if isinstance(x, _Rounded))
-        return _Rounded(value, error, max(formats, key=lambda format: format.eps)).rounded()
+        return type(self)(value, error, max(formats, key=lambda format: format.eps)).rounded()
 
     def __bool__(self) -> bool:
         return bool(self.value)
@@ -56,14 +59,20 @@ class _Rounded(NDArrayOperatorsMixin):
         return float(self.value)
 
     def __getitem__(self, key: Any) -> "_Rounded":
-        return _Rounded(self.value[key], np.broadcast_to(self.error, self.shape)[key], self.format)
+        return type(self)(self.value[key], np.broadcast_to(self.error, self.shape)[key], self.format)
 
     def sum(self, axes: tuple[int, ...]) -> "_Rounded":
         total = self.value.sum(axes)
-        adding = np.sqrt(self.value.size / total.size) * self.format.eps
+        adding = (self.value.size / total.size) ** self.growth * self.format.eps
         errors = self.error + adding * abs(self.value)
         in_range = abs(self.value).sum(axes) < self.format.max
-        return _Rounded(total, np.where(in_range, errors.sum(axes), np.inf), self.format).rounded()
+        return type(self)(total, np.where(in_range, errors.sum(axes), np.inf), self.format).rounded()
+
+
+class _AtWorst(_Rounded):
+    """Nearly equal terms round the same way again and again."""
+
+    growth = 1.0
 
 
 def in_float32(coefficient: Any) -> Any:
@@ -72,15 +81,22 @@ def in_float32(coefficient: Any) -> Any:
         return tuple(map(in_float32, coefficient))
     if not isinstance(coefficient, _Rounded) or type(coefficient.value) is not np.float64:
         return coefficient
-    return _Rounded(coefficient.value, abs(coefficient.value) * FORMAT["float32"].eps, coefficient.format)
+    return type(coefficient)(
+        coefficient.value, abs(coefficient.value) * FORMAT["float32"].eps, coefficient.format
+    )
 
 
-def _tracked(value: Any, storage: Format, arithmetic: Format) -> Any:
-    if type(value) is tuple:
-        return tuple(_tracked(item, storage, arithmetic) for item in value)
-    if type(value) is float:
-        return _Rounded(np.float64(value), 0.0, arithmetic).rounded()
-    return _Rounded(value, 0.0, storage) if type(value) is np.ndarray else value
+def _errors(evaluation: Evaluation, kind: type[_Rounded]) -> list[Array]:
+    def tracked(value: Any) -> Any:
+        if type(value) is tuple:
+            return tuple(map(tracked, value))
+        if type(value) is float:
+            return kind(np.float64(value), 0.0, _BY_EPS[evaluation.eps]).rounded()
+        return kind(value, 0.0, _BY_EPS[evaluation.storage_eps]) if type(value) is np.ndarray else value
+
+    returned = evaluation.returned({name: tracked(value) for name, value in evaluation.args.items()})
+    outputs = returned if isinstance(returned, tuple) else [returned]
+    return [np.broadcast_to(_OTHER_FORMS * output.error, output.shape) for output in outputs]
 
 
 @dataclass(frozen=True)
@@ -90,16 +106,28 @@ class RunningError(Accuracy):
     Once the state overflows, or a divisor is no larger than its own error, an element may be anything.
     """
 
+    sums: bool = False
+    """The recurrence has sums, whose worst case is the limit of `imprecise`."""
+
+    def rough(self) -> Accuracy:
+        return RunningError()
+
     def bounds(self, evaluation: Evaluation) -> list[Bound]:
-        formats = _BY_EPS[evaluation.storage_eps], _BY_EPS[evaluation.eps]
-        tracked = evaluation.returned({k: _tracked(v, *formats) for k, v in evaluation.args.items()})
-        outputs = tracked if isinstance(tracked, tuple) else [tracked]
-        bounds = []
-        for output, start, due_nan in zip(outputs, _starts(evaluation), _nans(evaluation), strict=True):
-            error = np.broadcast_to(_OTHER_FORMS * output.error, output.shape)
-            tight = error + self.floor * evaluation.eps * np.abs(output.value)
-            bounds.append(Bound(tight, scale=start, free=~np.isfinite(error) & ~due_nan))
-        return bounds
+        errors = _errors(evaluation, _Rounded)
+        # In half precision, n ulps would excuse anything, and the sums are kept in float32.
+        at_worst = self.sums and evaluation.eps == evaluation.storage_eps
+        limits = _errors(evaluation, _AtWorst) if at_worst else [0.0] * len(errors)
+        return [
+            Bound(
+                error + self.floor * evaluation.eps * np.abs(result),
+                scale=start,
+                loose=np.nan_to_num(limit, posinf=0),
+                free=~np.isfinite(error) & ~due_nan,
+            )
+            for result, error, limit, start, due_nan in zip(
+                evaluation.results, errors, limits, _starts(evaluation), _nans(evaluation), strict=True
+            )
+        ]
 
 
 def _starts(evaluation: Evaluation) -> list[Array]:

@@ -73,7 +73,7 @@ def soft_update(d: Draw, tau: float) -> Args:
 
 @op(
     reference.batch_norm_statistics,
-    RunningError(),
+    RunningError(sums=True),
     options=dict(mode=["training", "training", "inference", "frozen"], momentum=[0.1, 0.9, 0.0, 1.0]),
     without=_NEEDLESS,
     longdouble=False,

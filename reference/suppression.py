@@ -7,10 +7,9 @@ from opconform.reference.base import Array, Index
 
 def _iou(boxes: Array, others: Array) -> Array:
     """Of every pair. Boxes that share no area have an IoU of 0, even if both are empty."""
-    a, b = boxes[:, None], others[None]
-    sides = np.maximum(np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2]), 0)
-    shared = sides[..., 0] * sides[..., 1]
-    areas = [(box[..., 2] - box[..., 0]) * (box[..., 3] - box[..., 1]) for box in (a, b)]
+    a, b = boxes.T[:, :, None], others.T.copy()[:, None]
+    width, height = np.maximum(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]), 0)
+    shared, areas = width * height, [(x2 - x1) * (y2 - y1) for x1, y1, x2, y2 in (a, b)]
     return shared / np.where(shared > 0, areas[0] + areas[1] - shared, 1)
 
 

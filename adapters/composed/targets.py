@@ -5,6 +5,8 @@ import numpy as np
 
 from . import Primitives, Tensor, composed
 
+_BLOCK = 256
+
 
 def _highest(xp: Primitives, scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
     return xp.topk(scores, k=min(count, scores.shape[-1]), axis=scores.ndim - 1)
@@ -36,6 +38,14 @@ def match_anchors(
     return xp.where(positive, xp.argmax(iou, axis=0), xp.astype(best < low_threshold, xp.index_dtype) - 2)
 
 
+def _encoded(xp: Primitives, origins: Tensor, boxes: Tensor, weights: tuple[float, ...]) -> Tensor:
+    """In blocks, since Paddle encodes every box against every origin."""
+    if (count := origins.shape[0]) <= _BLOCK:
+        return xp.box_encode(origins, boxes, weights=weights)
+    blocks = (slice(first, min(first + _BLOCK, count)) for first in range(0, count, _BLOCK))
+    return xp.concat([xp.box_encode(origins[block], boxes[block], weights=weights) for block in blocks])
+
+
 @composed
 def assign_roi_targets(
     xp: Primitives,
@@ -58,7 +68,7 @@ def assign_roi_targets(
     assigned = xp.reshape(best * xp.astype(found, best.dtype), (-1,))
     labels = xp.reshape(xp.take(gt_labels, assigned), places)
     origins = xp.reshape(xp.stack([rois] * top_k, axis=1), (-1, 4))
-    deltas = xp.reshape(xp.box_encode(origins, xp.take(gt_boxes, assigned), weights=weights), (*places, 4))
+    deltas = xp.reshape(_encoded(xp, origins, xp.take(gt_boxes, assigned), weights), (*places, 4))
     return (
         xp.where(found, labels, -xp.astype(ioa >= threshold, labels.dtype)),
         deltas * xp.expand_dims(xp.astype(found, deltas.dtype), 2),

@@ -14,6 +14,9 @@ from megengine.core._imperative_rt import bfloat16
 
 from .. import HALVES, backend, on_cuda
 from ..registry import REGISTRY
+from ._backtraces import skip_native_backtraces
+
+skip_native_backtraces()
 
 
 def use_the_cpu_and_raise_at_once() -> None:

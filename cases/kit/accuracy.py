@@ -124,12 +124,18 @@ def _given(magnitude: Callable[..., Any], evaluation: Evaluation) -> list[Any]:
     return list(given) if isinstance(given, tuple) else [given] * len(evaluation.results)
 
 
+@dataclass(frozen=True)
 class _Routed(Accuracy):
     """The gradient of an exact op is a sum of the cotangents that selection routes to each element."""
 
+    counted: bool = True
+
+    def rough(self) -> Accuracy:
+        return _Routed(counted=False)
+
     def bounds(self, evaluation: Evaluation) -> list[Bound]:
         magnitudes = evaluation.magnitudes(cotangents=np.abs)
-        counts = evaluation.magnitudes(cotangents=np.ones_like)
+        counts = evaluation.magnitudes(cotangents=np.ones_like) if self.counted else [1] * len(magnitudes)
         return [
             _summed(magnitude, count, evaluation.eps)
             for magnitude, count in zip(magnitudes, counts, strict=True)
@@ -171,12 +177,17 @@ class Accumulating(Accuracy):
 
     A tuple gives one for each result.
     """
+    counted: bool = True
+    """Whether the reference is run on ones. Without that, a sum counts as short."""
+
+    def rough(self) -> Accuracy:
+        return replace(self, counted=False)
 
     def bounds(self, evaluation: Evaluation) -> list[Bound]:
         magnitudes = (
             _given(self.magnitude, evaluation) if self.magnitude else evaluation.magnitudes(np.abs, np.abs)
         )
-        counts = evaluation.magnitudes(np.ones_like, np.ones_like)
+        counts = evaluation.magnitudes(np.ones_like, np.ones_like) if self.counted else [1] * len(magnitudes)
         least = self.terms(**evaluation.args) if self.terms else 1
         return [
             _summed(magnitude, np.fmax(count, least), evaluation.eps)

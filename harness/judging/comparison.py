@@ -1,5 +1,7 @@
 """Compares results with the expected ones, element by element."""
 
+import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,8 +23,15 @@ def actual_arrays(side: Side, results: list[Packed | None]) -> tuple[Array, ...]
 
 
 def compare(side: Side, aspect: Aspect, results: list[Packed | None], traits: Traits) -> Judgement:
-    if results == side.packed:
+    if results == side.packed or results in side.passed:
         return PASSED
+    judgement = _compared(side, aspect, results, traits)
+    if judgement is PASSED and [result and result[0] for result in results] == side.dtypes:
+        side.passed.append(results)
+    return judgement
+
+
+def _compared(side: Side, aspect: Aspect, results: list[Packed | None], traits: Traits) -> Judgement:
     if len(results) != len(side.results):
         message = f"expected {len(side.results)} outputs, got {len(results)}"
         return Judgement([Fault(aspect, "wrong", "shape", message=message)])
@@ -32,19 +41,19 @@ def compare(side: Side, aspect: Aspect, results: list[Packed | None], traits: Tr
             faults.append(
                 Fault(aspect, "wrong", "dtype", label, message=f"expected {due[0]}, got {result[0]}")
             )
+    if all(map(partial(_surely_right, side), actual, side.results, side.packed)):
+        return Judgement(faults) if faults else PASSED
     if side.op.shape_varies and not side.is_gradient and side.accepted(_widened(actual)):
         return Judgement(faults)
     for label, expected, got in zip(side.labels, side.results, actual, strict=True):
         if got.shape != expected.shape:
             message = f"expected shape {expected.shape}, got {got.shape}"
             return Judgement([*faults, Fault(aspect, "wrong", "shape", label, message=message)])
-    if all(_surely_right(side, *pair) for pair in zip(actual, side.results, strict=True)):
-        return Judgement(faults)
     if side.accuracy.floor:
         rough = rough_limits_of(side)
         passes = all(_passing(side, *each).all() for each in zip(actual, rough, side.dtypes, strict=True))
         if passes and not all(each.vacuous for each in rough):
-            return Judgement(faults)
+            return Judgement(faults) if faults else PASSED
     limits = limits_of(side)
     failing = [~_passing(side, *each) for each in zip(actual, limits, side.dtypes, strict=True)]
     if any(mask.any() for mask in failing):
@@ -62,14 +71,19 @@ def _widened(arrays: tuple[Array, ...]) -> tuple[Array, ...]:
     return tuple(array.astype(np.float64) if is_float(array) else array for array in arrays)
 
 
-def _surely_right(side: Side, actual: Array, expected: Array) -> bool:
+def _surely_right(side: Side, actual: Array, expected: Array, packed: Packed) -> bool:
     """A cheap test that is tighter than any bound."""
+    if actual.shape != expected.shape:
+        return False
     if expected.dtype.kind != "f":
         return bool((actual == expected).all())
     if not side.accuracy.floor:
         return False
+    errors, allowed = np.abs(actual - expected) / (np.abs(expected) + 5e-324), side.accuracy.floor * side.eps
+    if not math.isnan(largest := np.maximum.reduce(errors, None, initial=0)):
+        return bool(largest <= allowed)
     return bool(
-        (np.abs(actual - expected) / (np.abs(expected) + 5e-324) <= side.accuracy.floor * side.eps).all()
+        ((errors <= allowed) | (actual == unpack(*packed)) | np.isnan(actual) & np.isnan(expected)).all()
     )
 
 

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -37,6 +37,12 @@ def fitted(mask: Any, shape: tuple[int, ...]) -> Array:
         return np.full(shape, mask.any())
 
 
+@lru_cache
+def _precision(*dtypes: str) -> tuple[float, float, float]:
+    dtype = next((dtype for dtype in dtypes if dtype in FORMAT), "float64")
+    return arithmetic_format(dtype).eps, arithmetic_format(dtype).tiny, FORMAT[dtype].eps
+
+
 class Side:
     """One aspect of a case, as the reference has it. It is the `Evaluation` of the accuracy classes."""
 
@@ -51,6 +57,9 @@ class Side:
     accuracy: Accuracy
     results: list[Array]
     cotangent_scale: float = 1.0
+    cache: dict[str, Any]
+    passed: list[list[Packed | None]]
+    """Results that were judged right. Targets often agree to the bit."""
 
     def terms(self, inputs: Change | None = None, cotangents: Change | None = None) -> list[Array]:
         raise NotImplementedError
@@ -90,31 +99,15 @@ class Side:
             self.args, lambda label, a: np.asarray(change(_as_float(a))) if is_data(label) else a
         )
 
-    @cached_property
-    def _float_dtype(self) -> str:
-        return next((dtype for dtype in (*self.dtypes, self.case.dtype) if dtype in FORMAT), "float64")
-
-    @property
-    def eps(self) -> float:
-        return arithmetic_format(self._float_dtype).eps
-
-    @property
-    def tiny(self) -> float:
-        return arithmetic_format(self._float_dtype).tiny
-
-    @property
-    def storage_eps(self) -> float:
-        return FORMAT[self._float_dtype].eps
+    def _expect(self, dtypes: list[str]) -> None:
+        self.dtypes, self.cache, self.passed = dtypes, {}, []
+        self.eps, self.tiny, self.storage_eps = _precision(*dtypes, self.case.dtype)
 
     @cached_property
     def packed(self) -> list[Packed]:
         """The correctly rounded results, as a worker would send them."""
         pairs = zip(self.dtypes, self.results, strict=True)
         return [(dtype, result.shape, rounded(result, dtype).tobytes()) for dtype, result in pairs]
-
-    @cached_property
-    def cache(self) -> dict[str, Any]:
-        return {}
 
     def undefined(self) -> list[Array]:
         """For each result, the elements that may be anything."""
@@ -154,10 +147,8 @@ class Values(Side):
         if op.result_dtype:
             floating = op.result_dtype(case.dtype, **self.args, **conventions) or floating
         each = floating if isinstance(floating, tuple) else [floating] * len(self.results)
-        self.dtypes = [
-            dtype if r.dtype.kind == "f" else NAME[r.dtype]
-            for r, dtype in zip(self.results, each, strict=True)
-        ]
+        pairs = zip(self.results, each, strict=True)
+        self._expect([dtype if r.dtype.kind == "f" else NAME[r.dtype] for r, dtype in pairs])
 
     def terms(self, inputs: Change | None = None, cotangents: Change | None = None) -> list[Array]:
         outputs = self.op.reference(**self.changed_args(inputs), **self.conventions)
@@ -195,7 +186,7 @@ class Gradients(Side):
         self.accuracy = self.op.gradient_accuracy or self.op.accuracy.for_gradient()
         inputs = self.case.arrays
         self.shapes = [inputs[label].shape for label in labels]
-        self.dtypes = [NAME[inputs[label].dtype] for label in labels]
+        self._expect([NAME[inputs[label].dtype] for label in labels])
         assert self.case.cotangent is not None
         broadcast = self.case.layouts.get(COTANGENT) == "broadcast"
         self.cotangents = [

@@ -1,5 +1,6 @@
 """Turns an accuracy class's bound into the limits that one dtype's results are held to."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,17 +16,21 @@ _HALF_ROUNDINGS_IN_BACKWARD = 2.0
 _WIDER_THAN_FLOAT64 = np.finfo(np.longdouble).eps < np.finfo(np.float64).eps
 
 
-@dataclass(frozen=True)
+@dataclass
 class Limits:
     centre: Array
     tight: Any
     """An error within this passes."""
-    slack: Any
-    """An error within this is only imprecise."""
     free: Array
     """Elements that may be anything."""
     may_overflow: Any = False
     """Elements whose partial sums can leave the range, in some order of summation."""
+    leeway: Callable[[], Any] = lambda: 0
+
+    @property
+    def slack(self) -> Any:
+        """An error within this is only imprecise."""
+        return self.tight + self.leeway()
 
     @cached_property
     def vacuous(self) -> bool:
@@ -48,7 +53,7 @@ def _limits(
     side: Side, accuracy: Accuracy, spans: list[tuple[Array, Any]], undefined: list[Any]
 ) -> list[Limits]:
     return [
-        Limits(rounded(span[0], dtype), 0, 0, free)
+        Limits(rounded(span[0], dtype), 0, free)
         if bound is None or dtype not in FORMAT
         else _inexact(side, bound, *span, dtype, free)
         for bound, span, dtype, free in zip(
@@ -89,21 +94,24 @@ def _spans(side: Side) -> list[tuple[Array, Any]]:
 
 def _inexact(side: Side, bound: Bound, centre: Array, reach: Any, dtype: str, free: Array) -> Limits:
     storage, arithmetic = FORMAT[dtype], arithmetic_format(dtype)
-    size = np.abs(centre) + reach
     tight = np.fmax(bound.tight, 0) + np.fmax(4 * arithmetic.tiny * bound.underflows, arithmetic.subnormal)
     if dtype == "float64" and not (side.op.longdouble and _WIDER_THAN_FLOAT64):
         tight = 2 * tight  # the reference rounds as much as the framework
     if dtype in HALVES:
-        tight = tight + np.fmax(np.ldexp(storage.eps, np.frexp(size + tight)[1] - 2), storage.subnormal / 2)
+        exponents = np.frexp(np.abs(centre) + reach + tight)[1]
+        tight = tight + np.fmax(np.ldexp(storage.eps, exponents - 2), storage.subnormal / 2)
         if side.is_gradient:
             tight = tight + _HALF_ROUNDINGS_IN_BACKWARD * (
                 storage.eps * np.fmax(bound.terms, reach) + storage.subnormal
             )
     tight = tight + reach * (1 + 4 * arithmetic.eps)
-    slack = np.fmax(storage.eps**0.5 * np.fmax(size, bound.scale), np.fmax(bound.loose, storage.tiny))
+
+    def leeway() -> Any:
+        scale = np.fmax(np.abs(centre) + reach, bound.scale)
+        return np.fmax(storage.eps**0.5 * scale, np.fmax(bound.loose, storage.tiny))
+
     largest = storage.max if side.is_gradient else arithmetic.max
-    overflowing = (bound.terms > largest) & np.isfinite(centre)
-    return Limits(np.asarray(centre), tight, tight + slack, free | bound.free, overflowing)
+    return Limits(np.asarray(centre), tight, free | bound.free, bound.terms > largest, leeway)
 
 
 def within(actual: Array, limits: Limits, allowed: Any, dtype: str) -> Array:
@@ -117,5 +125,5 @@ def within(actual: Array, limits: Limits, allowed: Any, dtype: str) -> Array:
     close |= np.isfinite(centre) & np.isfinite(actual) & (error <= allowed)
     if np.any(allowed) and not np.isfinite(actual).all():
         close |= np.isinf(actual) & (np.sign(actual) * centre + allowed > FORMAT[dtype].max)
-        close |= ~np.isfinite(actual) & limits.may_overflow
+        close |= ~np.isfinite(actual) & np.isfinite(centre) & limits.may_overflow
     return close
