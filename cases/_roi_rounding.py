@@ -114,9 +114,13 @@ def open_samples(
 
 def _with_neighbours(sizes: Array) -> Array:
     """The largest within one pixel, which a rounded position may reach."""
-    padded = np.pad(np.nan_to_num(sizes, posinf=0), [(0, 0), (0, 0), (1, 1), (1, 1)])
-    tall = np.maximum.reduce([padded[:, :, i : i + sizes.shape[2]] for i in range(3)])
-    return np.maximum.reduce([tall[..., i : i + sizes.shape[3]] for i in range(3)])
+    sizes = np.where(np.isfinite(sizes), sizes, 0)
+    for _ in range(2):
+        widened = sizes.copy()
+        np.maximum(widened[..., 1:], sizes[..., :-1], out=widened[..., 1:])
+        np.maximum(widened[..., :-1], sizes[..., 1:], out=widened[..., :-1])
+        sizes = widened.swapaxes(2, 3)
+    return sizes
 
 
 def _position_ulps(boxes: Regions, spatial_scale: float) -> Array:
@@ -124,17 +128,25 @@ def _position_ulps(boxes: Regions, spatial_scale: float) -> Array:
     return 2 + np.abs(boxes[:, 1:]).max(1)[:, None, None, None] * spatial_scale
 
 
+def _sizings(boxes: Regions, spatial_scale: float, **_: Any) -> list[str]:
+    """The `minimum_size` conventions that differ on these boxes."""
+    corners = boxes[:, 1:] * spatial_scale
+    return ["never", "always"] if (corners[:, 2:] - corners[:, :2] < 1).any() else ["never"]
+
+
 def sampled_magnitude(x: Array, boxes: Regions, **options: Any) -> Array:
     nearby = _with_neighbours(np.abs(x))
-    sizes = [reference.roi_align(nearby, boxes, **options, minimum_size=m) for m in ("never", "always")]
-    return np.maximum(*sizes) * _position_ulps(boxes, options["spatial_scale"])
+    sizes = [
+        reference.roi_align(nearby, boxes, **options, minimum_size=m) for m in _sizings(boxes, **options)
+    ]
+    return np.max(sizes, 0) * _position_ulps(boxes, options["spatial_scale"])
 
 
 def sampled_gradient_magnitude(grad: Array, x: Array, boxes: Regions, **options: Any) -> Array:
     grad = np.abs(grad) * _position_ulps(boxes, options["spatial_scale"])
     formula = GRADIENTS[reference.roi_align].formula
-    sizes = [formula(grad, x, boxes, **options, minimum_size=m) for m in ("never", "always")]
-    return _with_neighbours(np.maximum(*sizes))
+    sizes = [formula(grad, x, boxes, **options, minimum_size=m) for m in _sizings(boxes, **options)]
+    return _with_neighbours(np.max(sizes, 0))
 
 
 def largest_sample_magnitude(x: Array, boxes: Regions, **options: Any) -> Array:

@@ -78,6 +78,14 @@ def _with_scalar_value(spoil: Callable[..., Args | None]) -> Callable[..., Args 
         "the value is broadcast": lambda x, key, value: np.shape(value) != np.shape(x[key]),
         "a gradient sums many terms": lambda x, key, value: np.size(x[key]) >= MANY_TERMS * np.size(value),
     },
+    # Only a square value fits both conventions and tells them apart.
+    examples=[
+        dict(
+            x=np.zeros((1, 2, 2), np.float32),
+            key=(0, slice(None), np.arange(2)),
+            value=np.array([[1, 2], [3, 4]], np.float32),
+        )
+    ],
 )
 def setitem(d: Draw, source: str, **key_options: Any) -> Args:
     shape, key = shape_and_key(d, **key_options)

@@ -35,7 +35,7 @@ def spans(x: Array, boxes: Regions, output_size: OutputSize, spatial_scale: floa
         raise ValueError("expected a map of shape (N, C, H, W) and boxes of shape (K, 5)")
     if min(rows, columns) < 1 or spatial_scale <= 0:
         raise ValueError("the output size and the scale must be positive")
-    if not np.isfinite(boxes).all() or not np.isin(boxes[:, 0], np.arange(len(x))).all():
+    if not np.isfinite(boxes).all() or not set(boxes[:, 0].tolist()) <= set(range(len(x))):
         raise ValueError("a box is not finite, or names no image of the batch")
     x1, y1, x2, y2 = boxes[:, 1:].T * spatial_scale
     return Span(y1, y2, rows, x.shape[2]), Span(x1, x2, columns, x.shape[3])

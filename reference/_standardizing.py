@@ -18,7 +18,8 @@ class Runs(NamedTuple):
     centred: bool = True
 
     def mean(self, array: Array) -> Array:
-        return array.reshape(-1, self.length).mean(1).repeat(self.length).reshape(array.shape)
+        means = array.reshape(-1, self.length).sum(1) / self.length
+        return means.repeat(self.length).reshape(array.shape)
 
     def aligned(self, parameter: Array | None, default: float) -> Any:
         if parameter is not None and parameter.shape != self.parameters:

@@ -60,7 +60,8 @@ def sum_to_shape(terms: Array, shape: tuple[int, ...]) -> Array:
     """The adjoint of broadcasting."""
     if terms.shape == shape:
         return terms
-    terms = np.broadcast_to(terms, np.broadcast_shapes(terms.shape, shape))
+    if (whole := np.broadcast_shapes(terms.shape, shape)) != terms.shape:
+        terms = np.broadcast_to(terms, whole)
     extra = terms.ndim - len(shape)
     axes = (*range(extra), *(extra + axis for axis, length in enumerate(shape) if length == 1))
     return np.asarray(terms.sum(axes)).reshape(shape)

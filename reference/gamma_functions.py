@@ -1,6 +1,7 @@
 """The logarithm of the gamma function, its derivatives, and the incomplete gamma functions, in float64."""
 
 import math
+from functools import cache
 
 import numpy as np
 import scipy
@@ -41,12 +42,18 @@ def _polygamma_of_positive(x: Array, n: int) -> Array:
     return np.where(x == np.inf, 0, (-1.0) ** (n + 1) * math.factorial(n) * scipy.special.zeta(n + 1, x))
 
 
-def _derivative_of_cotangent(x: Array, n: int) -> Array:
-    """The nth of pi * cot(pi * x), which is a polynomial in the cotangent."""
+@cache
+def _in_cotangent(n: int) -> Polynomial:
+    """The nth derivative of the cotangent, as a polynomial in itself."""
     polynomial = Polynomial([0, 1])
     for _ in range(n):
         polynomial = polynomial.deriv() * Polynomial([-1, 0, -1])
-    cotangent = cos_pi(x) / sin_pi(x)
+    return polynomial
+
+
+def _derivative_of_cotangent(x: Array, n: int) -> Array:
+    """The nth of pi * cot(pi * x)."""
+    polynomial, cotangent = _in_cotangent(n), cos_pi(x) / sin_pi(x)
     total = np.full_like(x, polynomial.coef[-1])
     for coefficient in polynomial.coef[-2::-1]:
         total = total * cotangent + coefficient

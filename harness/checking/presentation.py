@@ -148,7 +148,8 @@ def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Se
     finding.outcomes = [outcome(runner, trial, seen.reply, fault.aspect, fault.label, _start(fault))]
     patience = _ELSEWHERE_FOR_KNOWN_HANG if cause.known and fault.verdict == "timeout" else _ELSEWHERE_TIMEOUT
     for other in others:
-        theirs = other.trial(replace(trial.case, repeats=1, after=None))
+        same = other.conventions == trial.conventions and trial.case.repeats == 1 and not trial.case.after
+        theirs = trial if same else other.trial(replace(trial.case, repeats=1, after=None))
         reply = other.reply_to(theirs, patience)
         finding.outcomes.append(outcome(other, theirs, reply, fault.aspect, fault.label, _start(fault)))
     overlapping = [

@@ -13,6 +13,7 @@ from opconform.cases.kit.declaration import Op
 from opconform.cases.kit.generation import rounds
 from opconform.cases.kit.literal import nested_text, number_texts, value_text
 from opconform.cases.kit.plan import PROFILES
+from opconform.checking.selection import explicit_case
 from opconform.findings.shrinking import Shrinker, is_valid
 from opconform.judging.evaluation import Side, rounded
 from opconform.judging.trial import Trial
@@ -24,6 +25,8 @@ _STARTS = 2
 
 
 def _differ(one: Side, other: Side, tolerance: float) -> bool:
+    if one.packed == other.packed:
+        return False
     if [each[:2] for each in one.packed] != [each[:2] for each in other.packed]:
         return True
     pairs = zip(one.packed, other.packed, strict=True)
@@ -99,13 +102,14 @@ def separations(op: Op, in_use: dict[str, Sequence[str]]) -> Iterator[Separation
 
     @cache
     def plainest_first(dtype: str) -> list[Case]:
-        drawn = next(rounds(op, [dtype], 0, PROFILES["quick"]))
+        examples = (case for args in op.examples if (case := explicit_case(op, args)).dtype == dtype)
+        drawn = itertools.chain(examples, next(rounds(op, [dtype], 0, PROFILES["quick"])))
         cases = [replace(case, layouts={}) for case in drawn if not case.invalid and case.size]
         return sorted(cases, key=lambda case: (not _is_finite(case), case.size))
 
     def apart_by(tolerance: float, keyword: str, first: str, second: str) -> Separation | None:
-        cases = itertools.chain.from_iterable(map(plainest_first, op.dtypes))
-        return _separation(op, cases, keyword, first, second, tolerance)
+        tries = (_separation(op, plainest_first(d), keyword, first, second, tolerance) for d in op.dtypes)
+        return next(filter(None, tries), None)
 
     with np.errstate(all="ignore"):
         # A difference that the eye can see is best. Failing that, any at all.

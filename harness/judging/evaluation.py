@@ -31,6 +31,8 @@ def rounded(array: Array, dtype: str) -> Array:
 def fitted(mask: Any, shape: tuple[int, ...]) -> Array:
     """A mask for an array of that shape: broadcast, or if it was made for a larger one, reduced."""
     mask = np.asarray(mask, bool)
+    if mask.shape in (shape, ()):
+        return np.full(shape, mask)
     try:
         return np.broadcast_to(sum_to_shape(mask, shape).astype(bool), shape)
     except ValueError:
