@@ -5,10 +5,12 @@ a file one by one, so the first request without a reply is the one that killed t
 """
 
 import contextlib
+import ctypes
 import dataclasses
 import gc
 import importlib
 import importlib.util
+import itertools
 import json
 import os
 import pkgutil
@@ -25,6 +27,9 @@ from typing import Any
 from . import wire
 from .execution import Call, describe, execute
 from .registry import REGISTRY
+
+_MANY_FORKS = 30
+_MADV_COLLAPSE = 25
 
 
 def _load_package(folder: Path, without: Collection[str] = ()) -> None:
@@ -134,6 +139,15 @@ def _die_with_host(lifeline: int) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
+def _use_huge_pages() -> None:
+    """It halves the cost of a child, which copies and frees the page tables. Old kernels ignore it."""
+    for line in Path("/proc/self/maps").read_text().splitlines():
+        addresses, permissions, _, _, inode, *_ = line.split()
+        if permissions == "rw-p" and inode == "0":
+            start, stop = (int(address, 16) for address in addresses.split("-"))
+            ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(stop - start), _MADV_COLLAPSE)
+
+
 def main(settings: dict[str, Any]) -> None:
     lifeline, commands, events, requests, replies = settings["files"]
     threading.Thread(target=_die_with_host, args=(lifeline,), daemon=True).start()
@@ -150,7 +164,9 @@ def main(settings: dict[str, Any]) -> None:
     warnings.simplefilter("ignore")  # again, since frameworks install their own filters
     gc.freeze()  # a collection in a child would copy every page of the framework's objects
     gc.enable()
-    while True:
+    for forks in itertools.count():
+        if forks == _MANY_FORKS and sys.platform == "linux":
+            _use_huge_pages()
         if (child := os.fork()) == 0:
             try:
                 _serve(commands, events, requests, replies)
