@@ -17,7 +17,9 @@ from opconform.targets.environments import interpreter
 from opconform.targets.spec import parse_target
 
 _FORKING = """
-import importlib, json, os, runpy, sys, tempfile
+import importlib, json, os, runpy, signal, sys, tempfile
+alarm = signal.alarm
+signal.alarm = lambda seconds: alarm(min(seconds, int(sys.argv[2])))
 importlib.import_module({"torch": "torchvision"}.get(sys.argv[1], sys.argv[1]))  # it imports torch, and more
 for script in json.load(sys.stdin):
     with tempfile.TemporaryFile("w+", errors="replace") as log:
@@ -40,10 +42,10 @@ for script in json.load(sys.stdin):
 """
 
 
-def run_scripts(target: str, scripts: Sequence[Path]) -> list[tuple[int, str]]:
-    """Each script's exit status and output."""
+def run_scripts(target: str, scripts: Sequence[Path], patience: int = 3600) -> list[tuple[int, str]]:
+    """Each script's exit status and output. One that waits for a hang gives up after `patience` seconds."""
     spec = parse_target(target)
-    command = [interpreter(spec), "-I", "-c", _FORKING, spec.name]
+    command = [interpreter(spec), "-I", "-c", _FORKING, spec.name, str(patience)]
     environment = {
         **os.environ,
         **spec.framework.variables,
@@ -78,6 +80,9 @@ def main() -> int:
             run_scripts(target.id, [folder / finding.repro for finding in findings]) if findings else []
         )
         for finding, (status, output) in zip(findings, outcomes, strict=True):
+            if finding.erratic and status == 0:  # a fork's heap is laid out otherwise than a new process's
+                command = [interpreter(parse_target(target.id)), "-I", folder / finding.repro]
+                status = subprocess.run(command, capture_output=True).returncode
             if not shows_its_fault(finding, status, output):
                 failed += 1
                 print(f"{folder / finding.repro} exits {status}:\n{output[-400:]}")

@@ -37,9 +37,12 @@ def script_for(
     if case.after:
         earlier = Calls(runner.trial(case.after), runner, calls.preamble)
         opening += _forgiving([*earlier.inputs(), *_run_and_read(earlier)], "this call only sets the stage")
-    elif erratic:
+    elif erratic and fault.symptom != "timeout":
         standard |= {"import ctypes"}
-        opening += ["ctypes.CDLL(None).mallopt(-6, 256)  # glibc now fills new memory with NaN"]
+        body = [
+            "ctypes.CDLL(None).mallopt(-6, 256 + attempt)  # glibc fills new memory, first with NaN",
+            *body,
+        ]
     repeats = 1 if case.after or fault.symptom == "timeout" else max(case.repeats, _ERRATIC_REPEATS * erratic)
     if fault.symptom in ("crash", "timeout"):
         standard |= {"import os"} | ({"import signal"} if fault.symptom == "timeout" else set())
@@ -51,7 +54,7 @@ def script_for(
         opening += [f"signal.alarm({_HANG_SECONDS})"] * (fault.symptom == "timeout")
         body = _forgiving(body + _run_and_read(calls), "better than dying")
         if repeats > 1:
-            body = [f"for _ in range({repeats}):  # each call damages memory", *_indented(body)]
+            body = [f"for attempt in range({repeats}):  # each call damages memory", *_indented(body)]
         body += [f"sys.exit({survived})  # the call returned"] * bool(survived)
     else:
         body += _survivable(calls, seen, excused)
@@ -59,7 +62,7 @@ def script_for(
         if repeats > 1:
             body = ["try:", *_indented(body), "except SystemExit as verdict:", "    if verdict.code:"]
             body = [
-                f"for _ in range({repeats}):  # it depends on stale memory",
+                f"for attempt in range({repeats}):  # it depends on stale memory",
                 *_indented([*body, "        raise"]),
             ]
     libraries = sorted(calls.preamble.imports - standard, key=lambda line: (line.startswith("from"), line))

@@ -77,11 +77,9 @@ def test_junit_has_a_case_for_each_op_and_target(run):
 
 @pytest.mark.parametrize("target", DEFAULT)
 def test_every_script_shows_its_fault(run, results, target):
-    # An erratic fault need not show every time, and a hang takes as long as its script waits.
-    findings = [
-        f for f in results.findings if f.target == target and not f.erratic and f.verdict != "timeout"
-    ]
-    outcomes = run_scripts(target, [run.folder / finding.repro for finding in findings])
+    # Stale memory differs from machine to machine, so erratic faults are left to tools/run_scripts.py.
+    findings = [f for f in results.findings if f.target == target and not f.erratic]
+    outcomes = run_scripts(target, [run.folder / finding.repro for finding in findings], patience=1)
     assert len(findings) > 10
     assert [
         (f.repro, out) for f, out in zip(findings, outcomes, strict=True) if not shows_its_fault(f, *out)
