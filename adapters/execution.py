@@ -3,6 +3,7 @@
 import math
 import re
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -223,8 +224,18 @@ def execute(request: Any, context: Context) -> tuple[Any, Any]:
     assert REGISTRY.backend
     if "inspect" in context:
         return _inspect_impl(*request), None
+    composed = "signatures" in context and "steps" not in context and REGISTRY.mode == "eager"
+    if composed and REGISTRY.backend.queueing:
+        with suppress(Exception), REGISTRY.backend.queueing():
+            reply = _reply(REGISTRY.backend, request, context)
+            if all(part is None or part[0] in (wire.OK, wire.UNSUPPORTED) for part in reply):
+                return reply
+    return _reply(REGISTRY.backend, request, context)
+
+
+def _reply(backend: Backend, request: Any, context: Context) -> tuple[Any, Any]:
     try:
-        call = Call(REGISTRY.backend, request, context)
+        call = Call(backend, request, context)
     except Exception as error:
         return (wire.RAISED, describe(error)), None
     try:
@@ -246,7 +257,7 @@ def execute(request: Any, context: Context) -> tuple[Any, Any]:
                 return gradient, None
     try:
         if gradient and not no_gradient:  # the failed attempt may have left its mark on the tensors
-            call = Call(REGISTRY.backend, request, context)
+            call = Call(backend, request, context)
         return (wire.OK, (call.values(), call.overwritten())), gradient
     except Exception as error:
         return call.failure(error), None

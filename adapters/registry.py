@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -45,6 +46,8 @@ class Backend:
     """Runs once before any case. Importing the adapter must start nothing that a fork would break."""
     tune: Callable[[], None] | None = None
     """Runs after `setup`, but not in scripts: it may change the speed and nothing else."""
+    queueing: Callable[[], AbstractContextManager[None]] | None = None
+    """In it, calls need not wait for their kernels. A composed op that raises there is run again outside."""
     recover: Callable[[], None] | None = None
     """Runs after any exception, so that the next case starts clean. If it raises, the process is replaced."""
     narrows: Mapping[str, str] = field(default_factory=dict)

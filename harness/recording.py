@@ -16,7 +16,7 @@ from opconform.targets.environments import Announce, interpreter
 from opconform.targets.gpu import require_gpu
 from opconform.targets.spec import parse_target
 
-_SHARE_OF_TIME_FOR_SAVING = 0.03
+_SHARE_OF_TIME_FOR_SAVING = 0.01
 
 
 def prepare(settings: Settings, announce: Announce, *, here: bool = True) -> None:

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,18 @@ def hand_over_between_threads_less() -> None:
             os.sched_setscheduler(thread, os.SCHED_BATCH, os.sched_param(0))  # it lets its waker finish
 
 
+@contextlib.contextmanager
+def queueing() -> Iterator[None]:
+    """MegEngine's default. Waiting for each small kernel takes longer than the kernel."""
+    mge.config.async_level = 2
+    try:
+        yield
+        mge._full_sync()
+    finally:
+        drop_pending_errors()
+        mge.config.async_level = 0
+
+
 def drop_pending_errors() -> None:
     """A kernel that fails on the compute thread leaves errors for later calls even so."""
     for _ in range(100):
@@ -66,6 +78,7 @@ backend(
     gradients=gradients,
     setup=use_the_cpu_and_raise_at_once,
     tune=hand_over_between_threads_less,
+    queueing=queueing,
     recover=drop_pending_errors,
     narrows={"int64": "int32", "float64": "float32"},
     flushes_subnormals=True,
@@ -87,6 +100,7 @@ def check_the_gpu() -> None:
 on_cuda(
     setup=use_the_gpu_and_raise_at_once,
     tune=None,
+    queueing=None,
     recover=check_the_gpu,
     pinned={"TF32": "off", "kernel benchmarking": "off"},
 )

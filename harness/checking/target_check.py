@@ -24,7 +24,7 @@ from opconform.targets.target import Target
 
 _MOST_DEATHS = 60
 _MOST_HANGS = 4
-_KNOWN_HANG = 0.25
+_KNOWN_HANG = 0.15
 """Seconds after which the small case of a known hang counts as hanging still."""
 
 
