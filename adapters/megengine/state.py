@@ -81,6 +81,7 @@ unsupported(
     dtypes=["bfloat16"],
     reason="the only kernel that mixes dtypes takes float16 input",
 )
+unsupported("soft_update", reason="MegEngine has no lerp, and no moving average of parameters")
 follows("adagrad", eps_place="inside", source="the update in megengine.optimizer.Adagrad._updates")
 follows(
     "batch_norm_statistics", momentum_weights="old", source="the docstring of megengine.module.BatchNorm2d"

@@ -2,6 +2,7 @@
 
 import json
 import statistics
+from collections import defaultdict
 
 import jsonschema
 import junitparser
@@ -60,6 +61,15 @@ def test_real_bugs_come_from_generated_cases(results):
         for f in generated
     )
     assert any((f.op, f.target, f.verdict) == ("floor_divide", "megengine", "crash") for f in generated)
+
+
+def test_conventions_in_use_are_told_apart(results):
+    followed = defaultdict(set)
+    for check in (check for check in results.checks if check.support != "unsupported"):
+        for keyword, convention in check.conventions.items():
+            followed[check.op, keyword].add(convention.variant)
+    separated = {(op.name, each.keyword) for op in results.ops for each in op.separations}
+    assert {key for key, variants in followed.items() if len(variants) > 1} == separated
 
 
 def test_findings_are_small(results):

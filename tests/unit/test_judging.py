@@ -74,6 +74,32 @@ def test_any_order_of_summation_passes_and_zero_does_not(dtype, length, seed):
     assert verdicts("sum", dict(x=x), np.asarray(off)) != []
 
 
+@pytest.mark.parametrize(("drift", "expected"), [(0, []), (500, ["imprecise"]), (50_000, ["wrong"])])
+def test_running_variance_is_imprecise_within_the_worst_case_of_its_mean(drift, expected):
+    """A mean that is off by d adds d^2 to the variance. An ulp of this one is 1."""
+    op, batches = catalog()["batch_norm_statistics"], np.full((1, 4096, 1), 2.0**52)
+    args = dict(batches=batches, running_mean=np.ones(1), running_var=np.ones(1), momentum=1.0)
+    outputs = [packed(np.float64([2.0**52])), packed(np.float64([drift**2]))]
+    trial = Trial(op, explicit_case(op, args), op.signature.default_conventions)
+    judged = judge(trial, (("ok", (outputs, [])), None), Traits())
+    assert [fault.verdict for fault in judged["value"].faults] == expected
+
+
+def test_what_one_framework_may_return_does_not_pass_for_the_next():
+    op = catalog()["exp"]
+    trial = Trial(op, explicit_case(op, dict(x=f32([1]))), {})
+    reply = ("ok", ([packed(np.float64([np.e]))], [])), None
+    assert not judge(trial, reply, Traits(returns=[(None, {"float32": "float64"})]))["value"].faults
+    assert [fault.symptom for fault in judge(trial, reply, Traits())["value"].faults] == ["dtype"]
+
+
+def test_a_due_nan_does_not_excuse_its_neighbours():
+    args = dict(x=f32([nan, 100, 1]))
+    assert verdicts("exp", args, f32([-nan, inf, np.e * (1 + 2e-7)])) == []
+    assert verdicts("exp", args, f32([-nan, inf, np.e * 1.001])) == [("wrong", "value")]
+    assert verdicts("exp", args, f32([-nan, nan, np.e])) == [("wrong", "nan")]
+
+
 def test_half_precision_accumulator_is_caught():
     x = np.ones(3000, np.float16)
     assert verdicts("sum", dict(x=x), np.cumsum(x)[-1]) == [("wrong", "value")]
