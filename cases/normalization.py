@@ -1,5 +1,6 @@
 """Normalisation layers."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -55,8 +56,8 @@ def _infinite_weight(x: Array, weight: Array | None, **_: Any) -> Array:
     return np.isinf(_by_channel(weight, x, 1))
 
 
-def _is_off_centre(x: Array, running_mean: Any, running_var: Any, eps: float, **args: Any) -> Array:
-    mean, deviation = _statistics(x, running_mean, running_var, _uses_batch(**args), eps)
+def _is_off_centre(x: Array, running_mean: Any, running_var: Any, **args: Any) -> Array:
+    mean, deviation = _statistics(x, running_mean, running_var, _uses_batch(**args), math.ulp(0))
     return np.abs(mean) > 4 * deviation
 
 

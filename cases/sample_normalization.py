@@ -58,7 +58,8 @@ def _relative_spread(runs: Runs, x: Array, *_: Any) -> Array:
 
 
 def _is_off_centre(runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> Array:
-    return np.abs(runs.mean(x)) > 4 * runs.standardized(x, eps)[1]
+    """Whatever eps is: it scales the result and the error of the rounded mean alike."""
+    return _relative_spread(runs, x) < 1 / 4
 
 
 def _deviates_less_than(limit: float, runs: Runs, x: Array, weight: Any, bias: Any, eps: float) -> Array:
