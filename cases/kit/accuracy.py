@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from opconform.cases.kit.case import Args
+from opconform.cases.kit.case import Args, map_arrays
 from opconform.cases.kit.literal import repeated
 from opconform.reference.base import Array
 
@@ -184,15 +184,26 @@ class Accumulating(Accuracy):
         return replace(self, counted=False)
 
     def bounds(self, evaluation: Evaluation) -> list[Bound]:
-        magnitudes = (
-            _given(self.magnitude, evaluation) if self.magnitude else evaluation.magnitudes(np.abs, np.abs)
-        )
+        magnitudes = self._magnitudes(evaluation)
         counts = evaluation.magnitudes(np.ones_like, np.ones_like) if self.counted else [1] * len(magnitudes)
         least = self.terms(**evaluation.args) if self.terms else 1
-        return [
+        bounds = [
             _summed(magnitude, np.fmax(count, least), evaluation.eps)
             for magnitude, count in zip(magnitudes, counts, strict=True)
         ]
+        if not (self.counted and any(np.isinf(result).any() for result in evaluation.results)):
+            return bounds
+        # Beside an infinite term, the finite ones may overflow to the other infinity.
+        finite = evaluation.on(
+            map_arrays(evaluation.args, lambda _, x: np.where(np.isinf(x), x.dtype.type(0), x))
+        )
+        return [
+            replace(bound, free=np.isinf(result) & np.isfinite(size) & (size * evaluation.tiny > 4))
+            for bound, result, size in zip(bounds, evaluation.results, self._magnitudes(finite), strict=True)
+        ]
+
+    def _magnitudes(self, evaluation: Evaluation) -> list[Any]:
+        return _given(self.magnitude, evaluation) if self.magnitude else evaluation.magnitudes(np.abs, np.abs)
 
     def for_gradient(self) -> Accuracy:
         return Accumulating()

@@ -100,6 +100,11 @@ def test_a_due_nan_does_not_excuse_its_neighbours():
     assert verdicts("exp", args, f32([-nan, nan, np.e])) == [("wrong", "nan")]
 
 
+def test_a_term_that_overflows_may_meet_an_infinite_one():
+    assert verdicts("dot", dict(x1=f32([2, -2]), x2=f32([3e38, inf])), f32(nan)) == []
+    assert verdicts("dot", dict(x1=f32([2, -2]), x2=f32([3, inf])), f32(nan)) == [("wrong", "nan")]
+
+
 def test_half_precision_accumulator_is_caught():
     x = np.ones(3000, np.float16)
     assert verdicts("sum", dict(x=x), np.cumsum(x)[-1]) == [("wrong", "value")]
