@@ -109,6 +109,9 @@ _TRIGGERS: dict[str, Any] = {
     "some pixel or weight is not finite": lambda x, weight, **_: (
         not (np.isfinite(x).all() and np.isfinite(weight).all())
     ),
+    "a kernel of one tap and under 8 channels has a stride": lambda weight, stride, **_: (
+        math.prod(weight.shape[2:]) == 1 and weight.shape[1] < 8 and np.max(stride) > 1
+    ),
 }
 
 
