@@ -1,9 +1,10 @@
 """Charges a composed op's failure to the primitive that it comes from."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from opconform.cases.kit.case import Case
 from opconform.cases.kit.catalog import catalog
 from opconform.cases.kit.declaration import Op
 from opconform.findings.cause import Cause
@@ -25,6 +26,7 @@ class Inheritance:
         self._composed, self._known_causes = composed, known_causes
         self.groupings: dict[str, Grouping] = {}
         """Of the primitives that were asked."""
+        self._blamed: Counter[str] = Counter()
 
     def own_part(self, trial: Trial, judged: dict[Aspect, Judgement]) -> dict[Aspect, Judgement]:
         """An aspect whose failure is inherited counts as not checked."""
@@ -39,14 +41,18 @@ class Inheritance:
             ]:
                 own[aspect] = Judgement(vacuous=True)
                 failing.remove(aspect)
-        found = self._faults_of_steps(trial, gradients="gradient" in failing) if failing else []
-        for aspect in failing:
-            serious = any(fails(fault.verdict) for fault in judged[aspect].faults)
-            if any(
-                seen.fault.aspect in ("value", aspect) and fails(seen.fault.verdict, not serious)
-                for seen in found
-            ):
-                own[aspect] = Judgement(vacuous=True)
+        for name, steps in self._steps(trial, gradients="gradient" in failing) if failing else ():
+            found = [seen.fault for seen in self._faults_of(name, steps)]
+            for aspect in list(failing):
+                serious = any(fails(fault.verdict) for fault in judged[aspect].faults)
+                if any(
+                    each.aspect in ("value", aspect) and fails(each.verdict, not serious) for each in found
+                ):
+                    own[aspect] = Judgement(vacuous=True)
+                    failing.remove(aspect)
+                    self._blamed[name] += 1
+            if not failing:
+                break
         return own
 
     def _grouping(self, name: str) -> Grouping:
@@ -56,17 +62,19 @@ class Inheritance:
             self.groupings[name] = Grouping(runner, self._known_causes(op))
         return self.groupings[name]
 
-    def _faults_of_steps(self, trial: Trial, *, gradients: bool) -> list[Observation]:
-        by_op: dict[str, list[Trial]] = defaultdict(list)
+    def _steps(self, trial: Trial, *, gradients: bool) -> list[tuple[str, list[Case]]]:
+        """The calls of each primitive, those that were to blame before coming first."""
+        by_op: dict[str, list[Case]] = defaultdict(list)
         for name, case in self._composed.trace(trial).cases(gradients=gradients):
-            if is_valid(step := self._grouping(name).runner.trial(case)):
-                by_op[name].append(step)
-        found = []
-        for name, steps in by_op.items():
-            grouping = self.groupings[name]
-            for step, reply in grouping.runner.run_all(steps):
-                faults = observations(step, reply, judge(step, reply, grouping.runner.traits))
-                # The primitive's own check has its harmless inaccuracies.
-                grouping.take([seen for seen in faults if fails(seen.fault.verdict)])
-                found += faults
+            by_op[name].append(case)
+        return sorted(by_op.items(), key=lambda item: -self._blamed[item[0]])
+
+    def _faults_of(self, name: str, cases: Sequence[Case]) -> list[Observation]:
+        grouping, found = self._grouping(name), []
+        runner = grouping.runner
+        for step, reply in runner.run_all(list(filter(is_valid, map(runner.trial, cases)))):
+            faults = observations(step, reply, judge(step, reply, runner.traits))
+            # The primitive's own check has its harmless inaccuracies.
+            grouping.take([seen for seen in faults if fails(seen.fault.verdict)])
+            found += faults
         return found

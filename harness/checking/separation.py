@@ -22,6 +22,7 @@ from opconform.reports.model import Separation
 
 _TRIES = 300
 _STARTS = 2
+_SAMPLE = 40
 
 
 def _differ(one: Side, other: Side, tolerance: float) -> bool:
@@ -101,14 +102,16 @@ def separations(op: Op, in_use: dict[str, Sequence[str]]) -> Iterator[Separation
         return
 
     @cache
-    def plainest_first(dtype: str) -> list[Case]:
+    def plainest_first(dtype: str, most: int | None) -> list[Case]:
         examples = (case for args in op.examples if (case := explicit_case(op, args)).dtype == dtype)
         drawn = itertools.chain(examples, next(rounds(op, [dtype], 0, PROFILES["quick"])))
-        cases = [replace(case, layouts={}) for case in drawn if not case.invalid and case.size]
+        cases = [replace(c, layouts={}) for c in itertools.islice(drawn, most) if not c.invalid and c.size]
         return sorted(cases, key=lambda case: (not _is_finite(case), case.size))
 
     def apart_by(tolerance: float, keyword: str, first: str, second: str) -> Separation | None:
-        tries = (_separation(op, plainest_first(d), keyword, first, second, tolerance) for d in op.dtypes)
+        main, *others = op.dtypes
+        samples = [(main, _SAMPLE), (main, None), *((d, most) for most in (_SAMPLE, None) for d in others)]
+        tries = (_separation(op, plainest_first(*s), keyword, first, second, tolerance) for s in samples)
         return next(filter(None, tries), None)
 
     with np.errstate(all="ignore"):
