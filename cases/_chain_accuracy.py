@@ -9,13 +9,14 @@ import numpy as np
 from opconform.cases.kit.accuracy import Accuracy, Bound, Evaluation
 from opconform.cases.kit.dtypes import FORMAT
 from opconform.reference._chain_steps import INPUTS, Disturb, Step, backward, forward
+from opconform.reference.activations import log_softmax
 from opconform.reference.base import Array
 
 _FLOAT32 = FORMAT["float32"]
 _ULPS = 4
 _SATURATING = ("sigmoid", "tanh", "softmax", "log_softmax")
 """Kernels compute these to an absolute error, near 0 as well."""
-_SIGNS = np.random.default_rng(0).choice([-1.0, 1.0], 8191)
+_SIGNS = np.ones(1), np.random.default_rng(0).choice([-1.0, 1.0], 8191), np.array([1.0, -1.0])
 
 
 def _error(name: str, op: str, value: Array, operands: Sequence[Any]) -> Array:
@@ -33,7 +34,10 @@ def _error(name: str, op: str, value: Array, operands: Sequence[Any]) -> Array:
             "log_softmax": 1 + size,
         }[op]
         # A kernel may subtract the log of the whole sum, which is as large as the logits.
-        logits = np.abs(operands[0]).max(-1, keepdims=True) * {"softmax": size, "log_softmax": 1}.get(op, 0)
+        logits = np.abs(operands[0]).max(-1, keepdims=True) * (op in _SATURATING)
+        if op == "softmax":  # that error is in the exponent
+            unit = _ULPS * _FLOAT32.eps
+            logits = np.minimum(np.exp(log_softmax(operands[0], axis=-1) + unit * logits) - size, 1) / unit
         return inner * length**0.5 + logits
     if op in _SATURATING:
         return size + (np.abs(operands[0]) if name[0] == "g" else 1)
@@ -41,12 +45,12 @@ def _error(name: str, op: str, value: Array, operands: Sequence[Any]) -> Array:
 
 
 def _disturbing(only: str | None, pattern: int) -> Disturb:
-    """Patterns 0 and 1 move every element one way, and 2 and 3 mix the ways."""
+    """Patterns 0 and 1 move every element one way, 2 and 3 mix the ways, and 4 and 5 part neighbours."""
 
     def disturb(name: str, op: str, value: Array, operands: Sequence[Any]) -> Array:
         if only not in (None, name):
             return value
-        signs = (-1) ** pattern * (np.resize(_SIGNS[: value.size], value.shape) if pattern > 1 else 1)
+        signs = (-1) ** pattern * np.resize(_SIGNS[pattern // 2][: value.size], value.shape)
         # The second term moves a zero, so that both sides of a kink are reached.
         return value + signs * (_ULPS * _FLOAT32.eps * _error(name, op, value, operands) + _FLOAT32.tiny)
 
@@ -91,7 +95,7 @@ class Propagated(Accuracy):
             return [Bound(np.where(np.isfinite(move), move / 2, 0)) for move in moves(_disturbing(None, 2))]
         totals = [_ULPS * evaluation.eps * np.abs(result) for result in evaluation.results]
         for place in places:
-            each = zip(*(moves(_disturbing(place, pattern)) for pattern in range(4)), strict=True)
+            each = zip(*(moves(_disturbing(place, pattern)) for pattern in range(6)), strict=True)
             totals = [total + np.max(patterns, axis=0) for total, patterns in zip(totals, each, strict=True)]
         # Rounding can land on a pole that the disturbances only jump over.
         has_pole = any(step[0] in ("log", "divide", "pow") for step in steps)

@@ -105,6 +105,14 @@ def test_a_term_that_overflows_may_meet_an_infinite_one():
     assert verdicts("dot", dict(x1=f32([2, -2]), x2=f32([3, inf])), f32(nan)) == [("wrong", "nan")]
 
 
+@pytest.mark.parametrize(("offset", "right"), [(1e12, True), (1e3, False)])
+def test_rounding_in_a_chain_may_level_the_logits_of_a_softmax(offset, right):
+    args = dict(
+        x=f32([offset]), y=f32([2, 20]), z=f32([4]), steps=[("subtract", "y", "x"), ("softmax", "t0")]
+    )
+    assert (verdicts("chain", args, f32([0.5, 0.5])) == []) == right
+
+
 def test_half_precision_accumulator_is_caught():
     x = np.ones(3000, np.float16)
     assert verdicts("sum", dict(x=x), np.cumsum(x)[-1]) == [("wrong", "value")]
