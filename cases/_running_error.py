@@ -116,7 +116,7 @@ class RunningError(Accuracy):
         errors = _errors(evaluation, _Rounded)
         # In half precision, n ulps would excuse anything, and the sums are kept in float32.
         at_worst = self.sums and evaluation.eps == evaluation.storage_eps
-        limits = _errors(evaluation, _AtWorst) if at_worst else [0.0] * len(errors)
+        limits: list[Any] = _errors(evaluation, _AtWorst) if at_worst else [0.0] * len(errors)
         return [
             Bound(
                 error + self.floor * evaluation.eps * np.abs(result),

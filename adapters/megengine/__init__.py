@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ from .. import HALVES, backend, on_cuda
 from ..registry import REGISTRY
 from ._backtraces import skip_native_backtraces
 
-skip_native_backtraces()
+if sys.platform == "linux":
+    skip_native_backtraces()
 
 
 def use_the_cpu_and_raise_at_once() -> None:

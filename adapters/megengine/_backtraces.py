@@ -16,6 +16,8 @@ def skip_native_backtraces() -> None:
     for line in Path("/proc/self/maps").read_text().splitlines():
         if line.endswith("/libmegengine_shared.so") and " rw" in line:
             start, stop = (int(address, 16) for address in line.split()[0].split("-"))
-            pointers = np.frombuffer((ctypes.c_char * (stop - start)).from_address(start), np.uintp)
+            pointers = np.frombuffer(
+                memoryview((ctypes.c_char * (stop - start)).from_address(start)), np.uintp
+            )
             pointers[pointers == slow] = empty
             return  # the first writable segment has the imports

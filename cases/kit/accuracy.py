@@ -185,7 +185,9 @@ class Accumulating(Accuracy):
 
     def bounds(self, evaluation: Evaluation) -> list[Bound]:
         magnitudes = self._magnitudes(evaluation)
-        counts = evaluation.magnitudes(np.ones_like, np.ones_like) if self.counted else [1] * len(magnitudes)
+        counts: list[Any] = (
+            evaluation.magnitudes(np.ones_like, np.ones_like) if self.counted else [1] * len(magnitudes)
+        )
         least = self.terms(**evaluation.args) if self.terms else 1
         bounds = [
             _summed(magnitude, np.fmax(count, least), evaluation.eps)
