@@ -13,6 +13,7 @@ def skip_native_backtraces() -> None:
     """
     libc = ctypes.CDLL(None)
     slow, empty = (ctypes.cast(each, ctypes.c_void_p).value for each in (libc.backtrace, libc.sched_yield))
+    assert slow and empty
     for line in Path("/proc/self/maps").read_text().splitlines():
         if line.endswith("/libmegengine_shared.so") and " rw" in line:
             start, stop = (int(address, 16) for address in line.split()[0].split("-"))
