@@ -48,4 +48,7 @@ def einsum_is_not_finite(actual: Any, eps: float, equation: str, operands: list[
 
 
 def chain_is_not_finite(actual: Any, eps: float, arrays: list[Array]) -> Array:
+    if len(arrays) > 2 and not all(array.size for array in arrays):
+        # An empty sum is 0, which an infinite factor meets in some orders and not in others.
+        return (np.isnan(actual[0]) | (actual[0] == 0)) & any(not np.isfinite(a).all() for a in arrays)
     return ~np.isfinite(actual[0]) & np.isnan(multi_dot(_poisoned(arrays))) & (len(arrays) > 2)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from opconform.cases.kit.accuracy import Accuracy, Bound, Evaluation, _summed
+from opconform.cases.kit.accuracy import Accuracy, Bound, Evaluation, _summed, allowing_both_infinities
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,8 @@ class Stepwise(Accuracy):
     def bounds(self, evaluation: Evaluation) -> list[Bound]:
         count, ulps = self.terms(**evaluation.args), self.stored * evaluation.storage_eps / evaluation.eps
         if not evaluation.is_gradient:
-            return [_summed(self.magnitude(**evaluation.args), count, evaluation.eps, ulps)]
+            bound = _summed(self.magnitude(**evaluation.args), count, evaluation.eps, ulps)
+            return allowing_both_infinities([bound], evaluation, lambda each: [self.magnitude(**each.args)])
         pairs = zip(evaluation.magnitudes(cotangents=np.abs), evaluation.fan_in, strict=True)
         return [
             _summed(size, np.max(count, initial=1) * fan_in, evaluation.eps, ulps) for size, fan_in in pairs

@@ -72,6 +72,7 @@ class Bound:
     """How many intermediates may underflow, each losing up to the smallest normal number."""
     free: Any = False
     """Elements that the analysis cannot bound, and that may be anything."""
+    may_be_nan: Any = False
 
 
 class Accuracy:
@@ -117,6 +118,21 @@ def _summed(magnitude: Array, count: Any, eps: float, ulps: float = 0.0, scale: 
         terms=magnitude,
         underflows=count,
     )
+
+
+def allowing_both_infinities(
+    bounds: list[Bound], evaluation: Evaluation, magnitudes: Callable[[Evaluation], list[Any]]
+) -> list[Bound]:
+    """Beside an infinite term, the finite ones may overflow to the other infinity."""
+    if not any(np.isinf(result).any() for result in evaluation.results):
+        return bounds
+    finite = evaluation.on(
+        map_arrays(evaluation.args, lambda _, x: np.where(np.isinf(x), x.dtype.type(0), x))
+    )
+    return [
+        replace(bound, may_be_nan=np.isinf(result) & np.isfinite(size) & (size * evaluation.tiny > 4))
+        for bound, result, size in zip(bounds, evaluation.results, magnitudes(finite), strict=True)
+    ]
 
 
 def _given(magnitude: Callable[..., Any], evaluation: Evaluation) -> list[Any]:
@@ -193,16 +209,7 @@ class Accumulating(Accuracy):
             _summed(magnitude, np.fmax(count, least), evaluation.eps)
             for magnitude, count in zip(magnitudes, counts, strict=True)
         ]
-        if not (self.counted and any(np.isinf(result).any() for result in evaluation.results)):
-            return bounds
-        # Beside an infinite term, the finite ones may overflow to the other infinity.
-        finite = evaluation.on(
-            map_arrays(evaluation.args, lambda _, x: np.where(np.isinf(x), x.dtype.type(0), x))
-        )
-        return [
-            replace(bound, free=np.isinf(result) & np.isfinite(size) & (size * evaluation.tiny > 4))
-            for bound, result, size in zip(bounds, evaluation.results, self._magnitudes(finite), strict=True)
-        ]
+        return allowing_both_infinities(bounds, evaluation, self._magnitudes) if self.counted else bounds
 
     def _magnitudes(self, evaluation: Evaluation) -> list[Any]:
         return _given(self.magnitude, evaluation) if self.magnitude else evaluation.magnitudes(np.abs, np.abs)

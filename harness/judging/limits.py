@@ -25,6 +25,7 @@ class Limits:
     """Elements that may be anything."""
     may_overflow: Any = False
     """Elements whose partial sums can leave the range, in some order of summation."""
+    may_be_nan: Any = False
     leeway: Callable[[], Any] = lambda: 0
 
     @property
@@ -111,7 +112,9 @@ def _inexact(side: Side, bound: Bound, centre: Array, reach: Any, dtype: str, fr
         return np.fmax(storage.eps**0.5 * scale, np.fmax(bound.loose, storage.tiny))
 
     largest = storage.max if side.is_gradient else arithmetic.max
-    return Limits(np.asarray(centre), tight, free | bound.free, bound.terms > largest, leeway)
+    return Limits(
+        np.asarray(centre), tight, free | bound.free, bound.terms > largest, bound.may_be_nan, leeway
+    )
 
 
 def within(actual: Array, limits: Limits, allowed: Any, dtype: str) -> Array:
@@ -126,4 +129,5 @@ def within(actual: Array, limits: Limits, allowed: Any, dtype: str) -> Array:
     if np.any(allowed) and not np.isfinite(actual).all():
         close |= np.isinf(actual) & (np.sign(actual) * centre + allowed > FORMAT[dtype].max)
         close |= ~np.isfinite(actual) & np.isfinite(centre) & limits.may_overflow
+        close |= np.isnan(actual) & limits.may_be_nan
     return close

@@ -102,6 +102,10 @@ def test_a_due_nan_does_not_excuse_its_neighbours():
 
 def test_a_term_that_overflows_may_meet_an_infinite_one():
     assert verdicts("dot", dict(x1=f32([2, -2]), x2=f32([3e38, inf])), f32(nan)) == []
+    assert verdicts("dot", dict(x1=f32([2, -2]), x2=f32([3e38, inf])), f32(1)) == [("wrong", "finite")]
+    scaled = dict(x=f32([inf]), index=np.array([0]), source=f32([3e38]), axis=0)
+    assert verdicts("index_add", scaled | dict(alpha=-1.5), f32([nan])) == []
+    assert verdicts("index_add", scaled | dict(alpha=-0.5), f32([nan])) == [("wrong", "nan")]
     assert verdicts("dot", dict(x1=f32([2, -2]), x2=f32([3, inf])), f32(nan)) == [("wrong", "nan")]
 
 
@@ -151,4 +155,15 @@ def test_declared_conventions():
     assert verdicts("abs", dict(x=f32([1])), f32([1]), overwritten=[0]) == [("wrong", "overwrite")]
     assert (
         verdicts("abs", dict(x=f32([1])), f32([1]), traits=Traits(may_overwrite=True), overwritten=[0]) == []
+    )
+
+
+@pytest.mark.parametrize(
+    ("last", "result", "expected"),
+    [(inf, 0, []), (inf, nan, []), (inf, 1, [("wrong", "finite")]), (2, nan, [("wrong", "nan")])],
+)
+def test_an_empty_factor_meets_infinity_in_some_orders_only(last, result, expected):
+    assert (
+        verdicts("multi_dot", dict(arrays=[f32([]), f32([]).reshape(0, 1), f32([last])]), f32(result))
+        == expected
     )
