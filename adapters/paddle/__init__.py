@@ -1,11 +1,13 @@
 """PaddlePaddle."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import paddle
 
 from .. import FLOATS, INTEGERS, backend, on_cuda
+from ..registry import REGISTRY
 
 VERSION = tuple(map(int, paddle.__version__.split(".")[:2]))
 DTYPES = (*FLOATS, *INTEGERS, "bool")
@@ -28,6 +30,12 @@ def gradients(call: Callable[..., Any], inputs: list[Any], cotangents: list[Any]
     return pulled_back(lambda *args: paddle.grad(*args, allow_unused=True), call(*inputs), inputs, cotangents)
 
 
+def make_tensors_directly() -> None:
+    """`to_tensor` ends in this constructor, and costs twice as much."""
+    assert REGISTRY.backend
+    REGISTRY.backend = replace(REGISTRY.backend, tensor=paddle.Tensor)
+
+
 backend(
     version=paddle.__version__,
     dtypes=DTYPES,
@@ -40,6 +48,7 @@ backend(
     gradients=gradients,
     # Paddle's handler allocates, so with a damaged heap it turns a crash into a hang.
     setup=lambda: paddle.disable_signal_handler(),
+    tune=make_tensors_directly,
 )
 
 
@@ -51,5 +60,8 @@ def use_the_gpu_in_full_precision() -> None:
 
 
 on_cuda(
-    setup=use_the_gpu_in_full_precision, recover=lambda: paddle.device.synchronize(), pinned={"TF32": "off"}
+    setup=use_the_gpu_in_full_precision,
+    tune=None,
+    recover=lambda: paddle.device.synchronize(),
+    pinned={"TF32": "off"},
 )

@@ -89,7 +89,7 @@ class Engine:
             digest = self._run(op, [check for check in turn if check.dtypes], impls)
             result.op.digest = result.op.digest or digest
             for check in turn:
-                others = [other.runner for other in quick if other is not check and not other.target.error]
+                others = [other for other in quick if other is not check and not other.target.error]
                 check.target.guarded(check.report, result, others, digest)
         in_use: dict[str, Sequence[str]] = {
             keyword: [

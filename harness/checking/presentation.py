@@ -1,7 +1,7 @@
 """Describes a cause for people: its input, what was expected, and what each target gave."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from opconform.adapters.execution import unpack
 from opconform.cases.kit.case import COTANGENT
 from opconform.cases.kit.dtypes import DTYPE, FORMAT, NAME
 from opconform.cases.kit.literal import case_text, number_texts, value_text
-from opconform.findings.cause import Cause, apportion
+from opconform.findings.cause import KNOWN_HANG, Cause, apportion
 from opconform.findings.trigger import holds
 from opconform.judging.comparison import actual_arrays
 from opconform.judging.evaluation import rounded
@@ -110,7 +110,19 @@ def is_ordinary(trial: Trial) -> bool:
     return not (trial.case.invalid or any(holds(trial, text) for text in _UNUSUAL))
 
 
-def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Sequence[Runner]) -> Finding:
+def _patience(cause: Cause, trial: Trial, their_causes: Sequence[Cause]) -> float:
+    """How long to wait for another target's answer."""
+    if any(c.known and c.entry.verdict == "timeout" and c.trigger.matches(trial) for c in their_causes):
+        return KNOWN_HANG
+    return (
+        _ELSEWHERE_FOR_KNOWN_HANG if cause.known and cause.entry.verdict == "timeout" else _ELSEWHERE_TIMEOUT
+    )
+
+
+def finding_of(
+    cause: Cause, runner: Runner, causes: Sequence[Cause], others: Mapping[Runner, Sequence[Cause]]
+) -> Finding:
+    """`others` are the targets to show beside it, each with its own causes."""
     seen, entry, target = cause.example, cause.entry, runner.target
     assert seen
     trial, fault = seen.trial, seen.fault
@@ -146,11 +158,10 @@ def finding_of(cause: Cause, runner: Runner, causes: Sequence[Cause], others: Se
     )
     _show_case(finding, seen)
     finding.outcomes = [outcome(runner, trial, seen.reply, fault.aspect, fault.label, _start(fault))]
-    patience = _ELSEWHERE_FOR_KNOWN_HANG if cause.known and fault.verdict == "timeout" else _ELSEWHERE_TIMEOUT
-    for other in others:
+    for other, their_causes in others.items():
         same = other.conventions == trial.conventions and trial.case.repeats == 1 and not trial.case.after
         theirs = trial if same else other.trial(replace(trial.case, repeats=1, after=None))
-        reply = other.reply_to(theirs, patience)
+        reply = other.reply_to(theirs, _patience(cause, theirs, their_causes))
         finding.outcomes.append(outcome(other, theirs, reply, fault.aspect, fault.label, _start(fault)))
     overlapping = [
         other.modelled(trial)

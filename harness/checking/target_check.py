@@ -10,7 +10,7 @@ from opconform.checking.known import known_causes
 from opconform.checking.presentation import finding_of
 from opconform.checking.selection import Plan
 from opconform.checking.tally import ErrorCurve, Tally
-from opconform.findings.cause import DEATHS_TO_UNDERSTAND, Cause
+from opconform.findings.cause import DEATHS_TO_UNDERSTAND, KNOWN_HANG, Cause
 from opconform.findings.entries import Entry
 from opconform.findings.grouping import Grouping
 from opconform.judging.judge import judge
@@ -24,8 +24,6 @@ from opconform.targets.target import Target
 
 _MOST_DEATHS = 60
 _MOST_HANGS = 4
-_KNOWN_HANG = 0.15
-"""Seconds after which the small case of a known hang counts as hanging still."""
 
 
 class TargetCheck:
@@ -126,25 +124,26 @@ class TargetCheck:
                 and cause.entry.aspect in self._aspects
             ):
                 trial = self.runner.trial(cause.case)
-                reply = self.runner.reply_to(trial, _KNOWN_HANG if cause.entry.verdict == "timeout" else None)
+                reply = self.runner.reply_to(trial, KNOWN_HANG if cause.entry.verdict == "timeout" else None)
                 if cause.entry.erratic:
                     self.target.renew()
                 self._take(trial, reply, cause)
                 if all(part is None or part[0] != wire.UNSUPPORTED for part in reply):
                     self._replayed.append(cause)
 
-    def report(self, result: OpResult, others: Sequence[Runner], digest: str) -> None:
+    def report(self, result: OpResult, others: Sequence["TargetCheck"], digest: str) -> None:
         self._grouping.settle(self._recent)
         op, target, causes = self.op.name, self.target, self._grouping.causes
+        elsewhere = {other.runner: other._grouping.causes for other in others}
         if target.mode != "eager":  # what a mode is compared with is its own framework's eager call
-            others = [self.runner.eager]
-        findings = [finding_of(cause, self.runner, causes, others) for cause in causes if cause.example]
+            elsewhere = {self.runner.eager: []}
+        findings = [finding_of(cause, self.runner, causes, elsewhere) for cause in causes if cause.example]
         result.findings += {finding.id: finding for finding in reversed(findings)}.values()
         for grouping in self._inheritance.groupings.values():
             grouping.settle({"value": [], "gradient": []})
             for cause in (cause for cause in grouping.causes if not cause.known):
                 cause.remarks.append(f"It was found inside the composed form of {op}.")
-                result.findings.append(finding_of(cause, grouping.runner, grouping.causes, ()))
+                result.findings.append(finding_of(cause, grouping.runner, grouping.causes, {}))
         found = {finding.id for finding in findings}
         result.fixed += [
             Fixed(cause.entry.id, op, target.id, cause.trigger.words, cause.in_baseline)

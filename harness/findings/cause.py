@@ -24,6 +24,8 @@ from opconform.reports.model import VERDICTS
 from opconform.targets.target import Traits
 
 DEATHS_TO_UNDERSTAND = 3
+KNOWN_HANG = 0.15
+"""Seconds after which a small case of a known hang counts as hanging still."""
 _DETAILS = re.compile(
     r"[-+]?\b(0x[0-9a-f]+|\d[\d.e+-]*)|\b(" + "|".join(ALL) + r"|B?Float\d*|Double|Half)\b|[\[\](){},]"
 )
