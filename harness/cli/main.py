@@ -1,6 +1,8 @@
 """Parses the command line. Each command's module is imported only when it runs, to keep `--help` quick."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -111,6 +113,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, _interrupt)  # how CI servers cancel a job
         # The cores belong to the workers: NumPy's own threads would only compete with them.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Most objects come from imports and live to the end, so collecting them is wasted time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         return importlib.import_module(f"opconform.cli.{options.command}").main(options)
     except OpconformError as error:
         print(f"opconform: {error}", file=sys.stderr)
