@@ -116,20 +116,19 @@ class TargetCheck:
             c for c in self._grouping.causes if c.in_baseline or (c.known and not self.runner.impl)
         ]:
             # An entry about the eager CPU kernel excuses its like elsewhere, but promises nothing there.
-            home = cause.entry.is_about(self.target.spec.device, self.target.mode)
-            if (
-                home
-                and cause.case
-                and cause.case.dtype in self.dtypes
-                and cause.entry.aspect in self._aspects
-            ):
-                trial = self.runner.trial(cause.case)
-                reply = self.runner.reply_to(trial, KNOWN_HANG if cause.entry.verdict == "timeout" else None)
+            if not (cause.case and cause.entry.is_about(self.target.spec.device, self.target.mode)):
+                continue
+            trial, hangs = self.runner.trial(cause.case), cause.entry.verdict == "timeout"
+            if cause.case.dtype in self.dtypes and cause.entry.aspect in self._aspects:
+                reply = self.runner.reply_to(trial, KNOWN_HANG if hangs else None)
                 if cause.entry.erratic:
                     self.target.renew()
                 self._take(trial, reply, cause)
                 if all(part is None or part[0] != wire.UNSUPPORTED for part in reply):
                     self._replayed.append(cause)
+            elif hangs and self.dtypes and not cause.entry.erratic:
+                # A narrower run must skip what the whole one does, or it would wait out each known hang.
+                cause.hangs_outside_selection = is_fatal(self.runner.reply_to(trial, KNOWN_HANG))
 
     def report(self, result: OpResult, others: Sequence["TargetCheck"], digest: str) -> None:
         self._grouping.settle(self._recent)

@@ -59,6 +59,8 @@ class Cause:
         """The example is a shrunk case, and no other may take its place."""
         self.survived = False
         """Whether a case that the trigger matches has left the process alive."""
+        self.hangs_outside_selection = False
+        """Its own case hung, but has a dtype or an aspect that the run does not report on."""
         self.cases, self.error = 0, 0.0
         self.numbers: set[int] = set()
         self.dtypes: set[str] = set()
@@ -73,7 +75,7 @@ class Cause:
         if (self.known and entry.erratic) or (self.example and self.example.trial.case.repeats > 1):
             return True
         enough = DEATHS_TO_UNDERSTAND if entry.verdict == "crash" else 1 if self.known else 2
-        return self.cases >= enough and not self.survived
+        return (self.cases >= enough or self.hangs_outside_selection) and not self.survived
 
     @property
     def disturbs_other_calls(self) -> bool:
