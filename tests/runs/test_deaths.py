@@ -98,3 +98,9 @@ def test_printing_does_not_disturb_the_protocol(check, troubled):
     troubled.switch_on("noisy_on_stdout")
     result = check("tanh", troubled.id, cases=50)
     assert (failures(result), value_cases(result)) == ([], 50)
+
+
+def test_known_hang_is_skipped_whichever_dtype_is_selected(check):
+    result = check("zeros", "megengine", dtype=["float16"], timeout=1)
+    assert result.checks[0].skipped and value_cases(result)
+    assert not [finding for finding in result.findings if finding.verdict == "timeout"]
