@@ -60,7 +60,7 @@ _DETERMINANT: dict[str, Any] = dict(
     rejects=_SQUARE,
     triggers={
         "a determinant is below 0.001 in size": lambda x: (np.abs(reference.det(x)) < 0.001).any(),
-        "a matrix is singular": lambda x: _has_line_of_zeros(x).any(),
+        "a matrix is singular": lambda x: (_has_line_of_zeros(x) | (reference.det(x) == 0)).any(),
         "the matrices have order 2 or 3": lambda x: x.shape[-1] in (2, 3),
         "a determinant comes near the end of the range": _determinant_leaves_range,
     },
