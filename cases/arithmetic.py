@@ -81,7 +81,11 @@ def _no_number_from_an_infinity(
 
 lerp = elementwise(
     reference.lerp,
-    Sensitive(2, value=lambda start, end, weight: np.abs(start) + np.abs(weight * (end - start))),
+    Sensitive(
+        2,
+        value=lambda start, end, weight: np.abs(start) + np.abs(weight * (end - start)),
+        slope=lambda start, end, weight: dict(start=weight, end=0, weight=0),  # 1 - weight cancels near 1
+    ),
     domains=[None, None, lambda weight: np.where(np.abs(weight) < 2, np.abs(weight), weight)],
     scalars=True,
     accepts=_no_number_from_an_infinity,

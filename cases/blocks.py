@@ -52,6 +52,7 @@ def filter_response_norm(d: Draw, eps: float, scale: float) -> Args:
     options=dict(rank=[3, 1, 16]),
     longdouble=False,
     valid=lambda basis, **_: bool((accuracy.gram_condition(basis) < 1e3).all()),
+    domain="a well-conditioned basis",
     rejects=bad_length("basis"),
     **_MODERATE,
 )
@@ -111,6 +112,7 @@ def make_grid(d: Draw, **options: Any) -> Args:
     options=dict(use_disks=[False, True], norm_radius=[5.0, 2.5], spatial_scale=[1.0, 0.5], step=[1.0, 0.25]),
     # On quarter pixels the squared distances are exact, and so is the edge of a disk.
     valid=lambda points, **_: bool((points * 4 % 1 == 0).all() and (np.abs(points) < 400).all()),
+    domain="points on a quarter-pixel grid, within 400 pixels of the origin",
     rejects={"the clicks are odd in number": lambda points, **_: dict(points=points[:, 1:].copy())},
 )
 def click_distance_maps(d: Draw, step: float, **options: Any) -> Args:

@@ -33,6 +33,7 @@ def _along_each_axis(numbers: Array) -> Array:
     options=dict(in_format=_FORMATS, out_format=_FORMATS),
     without=_FINITE,
     valid=_are_finite,
+    domain="finite boxes",
     rejects={"the format is unknown": lambda **_: dict(out_format="yxyx")},
 )
 def box_convert(d: Draw, **formats: str) -> Args:
@@ -46,6 +47,7 @@ def box_convert(d: Draw, **formats: str) -> Args:
     options=dict(format=_FORMATS),
     without=_FINITE,
     valid=_are_finite,
+    domain="finite boxes",
     result_dtype=lambda dtype, **_: "float32" if dtype in HALVES else None,
     rejects={"the format is unknown": lambda **_: dict(format="yxyx")},
 )
@@ -59,6 +61,7 @@ def box_area(d: Draw, format: str) -> Args:
     dtypes=("bool", "uint8", "int64", "float32"),
     options=dict(region=["rectangle", "specks", "anywhere"]),
     valid=lambda masks: min(masks.shape[1:]) > 0,
+    domain="masks with at least one pixel",
     result_dtype=lambda dtype, **_: "float32",
     rejects={"the masks have no batch axis": lambda masks: dict(masks=masks[0]) if masks.size else None},
 )

@@ -194,6 +194,7 @@ def _certain(probabilities: Array, **_: Any) -> Array:
         ),
     },
     valid=_are_probabilities,
+    domain="probabilities and targets from 0 to 1",
     rejects=_BINARY_REJECTS,
 )
 def binary_cross_entropy(d: Draw, reduction: str, soft: bool, weight: str | None) -> Args:
@@ -226,6 +227,7 @@ _OF_BINARY_LOGITS: dict[str, Any] = dict(
     accuracy=Conditioned(ulps=3, scale=1, terms=summed_terms, stored=True),
     gradient_accuracy=Conditioned(ulps=3, scale=1, magnitude=_probability_and_target, stored=True),
     valid=_are_probabilities,
+    domain="targets from 0 to 1",
     rejects=_BINARY_REJECTS,
 )
 

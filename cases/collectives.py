@@ -94,6 +94,7 @@ def _per_channel(xs: list[Array], **_: Any) -> int:
     options=dict(eps=[1e-5, 0.3]),
     without=_all_but("nan"),
     valid=lambda xs, **_: xs[0].size,
+    domain="input that is not empty",
     thrifty=30,
 )
 def sync_batch_norm(d: Draw, eps: float) -> Args:

@@ -89,6 +89,7 @@ def histc(d: Draw, span: str, bins: str) -> Args:
     options=dict(bins=["few", "many"], minlength=["zero", "shorter", "longer"]),
     without=[kind for kind in INTEGER_KINDS if kind not in FLOAT_KINDS],
     valid=lambda x, weights, **_: weights is None or weights.dtype.kind == "f",
+    domain="floating-point weights",
     rejects={
         "an element is negative": lambda x, **_: dict(x=np.append(x[1:], -1)),
         "a weight is missing": lambda weights, **_: dict(weights=weights[1:]),

@@ -83,6 +83,7 @@ ones_like = _constant_like(reference.ones_like)
     dtypes=ALL,
     options=dict(converts=[False, False, True]),
     valid=lambda fill_value, dtype, **_: is_number(fill_value) and (dtype is None or fill_value in (0, 1)),
+    domain="a Python number to fill with, which is 0 or 1 if a dtype is given",
     result_dtype=_named_dtype,
     rejects=bad_type("x"),
     triggers=_INEXACT_FILL,
@@ -132,6 +133,7 @@ def _far_start(d: Draw) -> int:
     ),
     without=_NO_OPERANDS,
     valid=_fits,
+    domain="Python numbers that fit the dtype, and a stop if there is a step",
     rejects={"the step is zero": lambda **_: dict(start=0, stop=4, step=0)},
     triggers={
         "the end is not whole": lambda start, stop, **_: (start if stop is None else stop) % 1 != 0,
@@ -180,6 +182,7 @@ def _truncated_nearby(
     without=(*NON_FINITE, "limits", "big"),
     accepts=_truncated_nearby,
     valid=_bounds_are_numbers,
+    domain="Python numbers",
     rejects={"num is negative": lambda **_: dict(num=-2)},
     triggers={
         "the span overflows": lambda start, stop, dtype, **_: (

@@ -37,6 +37,7 @@ def _matrices(d: Draw, structure: str, form: str, symmetric: str | None = None) 
     options=dict(structure=["general", "ill-conditioned"], batch_rank=_BATCH_RANKS, upper=[False, True]),
     undefined=lambda x, **_: spoilt(x),
     valid=lambda x, **_: matrices.is_symmetric(x) and matrices.far_from_singular(x),
+    domain="an exactly symmetric matrix that is far from singular in its dtype",
     rejects=_SQUARE
     | {"the matrix is negative definite": lambda x, **_: dict(x=-x) if matrices.is_computed(x=x) else None},
 )

@@ -148,6 +148,7 @@ def _of_norms(test: Any) -> Any:
     undefined_gradient=_norm_is_eps,
     accepts_gradient=_shared_among_ties,
     valid=lambda x, p, axis, eps: np.isfinite(p) or x.size > 0,
+    domain="vectors that are not empty, if p is infinite",
     rejects=bad_axis(),
     triggers={
         "a norm is NaN": _of_norms(lambda norms, p, eps: np.isnan(norms)),

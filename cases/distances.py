@@ -109,6 +109,7 @@ _PAIRINGS = ["apart", "near", "broadcast"]
     options=dict(p=_ORDERS, eps=[1e-6, 0.0, 0.3], keepdims=[False, True], pairing=_PAIRINGS),
     accepts_gradient=_pairwise_subgradient,
     valid=lambda x1, x2, p, **_: np.isfinite(p) or (x1 - x2).shape[-1] > 0,
+    domain="vectors that are not empty, if p is infinite",
     rejects=bad_broadcast("x2") | bad_type("x1"),
     **_Distance(lambda x1, x2, eps, **_: x1 - x2 + eps, _to_operands).fields(),
 )
@@ -128,6 +129,7 @@ def _dist_subgradient(actual: Any, grad: Array, eps: float, x1: Array, x2: Array
     options=dict(p=[*_ORDERS, -np.inf], pairing=_PAIRINGS),
     accepts_gradient=_dist_subgradient,
     valid=lambda x1, x2, p: np.isfinite(p) or np.size(x1 - x2) > 0,
+    domain="vectors that are not empty, if p is infinite",
     rejects=bad_broadcast("x2") | bad_type("x1"),
     **_Distance(lambda x1, x2, **_: np.ravel(x1 - x2), _to_operands).fields(),
 )

@@ -49,6 +49,7 @@ def _hinge_jumps(eps: float, grad: Array, x: Array, target: Array, margin: float
     gradient_accuracy=Rounded(2, slack=_hinge_jumps),
     options=dict(margin=[1.0, 0.3, 2.0, -0.5], reduction=REDUCTIONS),
     valid=are_signs,
+    domain="targets of 1 or -1",
     triggers=beyond_float16(reference.hinge_embedding_loss),
     rejects=BAD_REDUCTION | bad_broadcast("target"),
 )
@@ -105,6 +106,7 @@ def _of_rows(test: Any) -> Any:
     ),
     options=dict(margin=[0.0, 0.3, -0.5], reduction=REDUCTIONS, pairs=["apart", "near", "apart", "single"]),
     valid=are_signs,
+    domain="targets of 1 or -1",
     triggers={
         "a vector is zero": _of_rows(lambda cosine: np.minimum(*cosine.norms) == 0),
         "the vectors have 32 or more elements": lambda x1, **_: x1.shape[-1] >= 32,
@@ -186,6 +188,7 @@ def _triplet_exponents(**args: Any) -> Any:
     ),
     undefined_gradient=lambda **args: ~np.isfinite(_sides(**args).sum(0)).all(-1, keepdims=True),
     valid=lambda anchor, p, margin, **_: margin > 0 and (np.isfinite(p) or anchor.size > 0),
+    domain="a positive margin, and vectors that are not empty, if p is infinite",
     triggers={
         "a difference is NaN": _of_sides(lambda sides, p: np.isnan(sides)),
         "a difference is infinite": _of_sides(lambda sides, p: np.isinf(sides)),

@@ -29,6 +29,7 @@ _LONGEST = 80_000
     reference.getitem,
     options=KEY_OPTIONS,
     valid=is_unambiguous,
+    domain="a key in which no Ellipsis for zero axes stands between indices, beside an array",
     rejects=KEY_REJECTIONS,
     triggers=KEY_TRIGGERS | long_sums(reference.getitem),
 )
@@ -65,6 +66,7 @@ def _with_scalar_value(spoil: Callable[..., Args | None]) -> Callable[..., Args 
     reference.setitem,
     options=KEY_OPTIONS | dict(source=["array", "broadcast", "number"]),
     valid=is_unambiguous,
+    domain="a key in which no Ellipsis for zero axes stands between indices, beside an array",
     accepts=_any_assigned_value,
     undefined_gradient=lambda **args: {"value": _assigns_twice(**args)},
     rejects={reason: _with_scalar_value(spoil) for reason, spoil in KEY_REJECTIONS.items()}
@@ -170,6 +172,7 @@ def _any_scattered_value(
     valid=lambda index, src, **_: (
         (index >= 0).all() and (np.ndim(src) > 0 or not isinstance(src, np.ndarray))
     ),
+    domain="an index that is not negative, and a source that is not 0-d",
     accepts=_any_scattered_value,
     undefined_gradient=lambda x, index, axis, **_: {"src": _contested(scattered_to(x, index, axis))},
     rejects=bad_axis() | _out_of_range("index"),
@@ -203,6 +206,7 @@ def scatter(d: Draw, repeats: bool, whole: bool, source: str) -> Args:
     reference.indexing_one_hot,
     options=dict(keepdims=[False, True]),
     valid=lambda index, **_: (index >= 0).all(),
+    domain="an index that is not negative",
     rejects=bad_axis() | _out_of_range("index"),
 )
 def indexing_one_hot(d: Draw, keepdims: bool) -> Args:

@@ -58,6 +58,7 @@ def _are_probabilities(target: Array, log_target: bool, **_: Any) -> bool:
     undefined=_zero_meets_non_finite,
     undefined_gradient=lambda target, log_target, **_: dict(target=(target == 0) & (not log_target)),
     valid=_are_probabilities,
+    domain="targets that stand for probabilities",
     triggers=beyond_float16(reference.kl_div),
     rejects=_REJECTS,
 )
@@ -94,6 +95,7 @@ def _poisson_exponents(x: Array, target: Array, log_input: bool, eps: float, red
         whole=[True, False],
     ),
     valid=lambda x, target, log_input, **_: not (np.any(target < 0) or (not log_input and np.any(x < 0))),
+    domain="counts and rates that are not negative",
     triggers={
         **beyond_float16(reference.poisson_nll_loss),
         **range_triggers("a term", _poisson_exponents),

@@ -132,6 +132,7 @@ def linear(d: Draw, rank: int, biased: bool, size: str) -> Args:
     undefined=matrices.spoilt,
     accepts=inverse.has_small_residual,
     valid=inverse.far_from_singular,
+    domain="a matrix that is far from singular in its dtype",
     triggers={"a singular value is below 1e-6": inverse.has_small_singular_value},
     rejects=matrices.not_square("x") | matrices.row_of_zeros("x"),
 )

@@ -45,6 +45,7 @@ def _scores_summed(x: Array, reduction: str, **_: Any) -> int:
     options=dict(p=[1, 2], reduction=REDUCTIONS),
     kinks=True,
     valid=are_signs,
+    domain="targets of 1 or -1",
     triggers=beyond_float16(reference.hinge_loss),
     rejects=_REJECTS | _BAD_POWER,
 )
@@ -63,6 +64,7 @@ def _wrong_by(limit: float) -> Any:
     gradient_accuracy=AtScale(4),
     options=dict(reduction=REDUCTIONS),
     valid=are_signs,
+    domain="targets of 1 or -1",
     triggers={
         "a score is on the right side": lambda x, target, reduction: reduced_mask(target * x > 0, reduction),
         **{f"a score is wrong by more than {limit}": _wrong_by(limit) for limit in (10, 87, 708)},
@@ -88,6 +90,7 @@ def _row_beyond_float16(x: Array, reduction: str, **args: Any) -> Any:
     # A target of 0 or 1 multiplies the other side's infinite loss by 0.
     undefined=lambda x, reduction, **_: reduced_mask(np.isinf(x).any(-1), reduction),
     valid=_are_probabilities,
+    domain="targets from 0 to 1",
     triggers={"a row's terms add up to more than float16 holds": _row_beyond_float16},
     rejects=_REJECTS,
 )

@@ -71,6 +71,7 @@ slogdet = op(
     accuracy.LogDeterminant(),
     gradient_accuracy=Normwise(),
     valid=lambda x: far_from_singular(x[~_has_line_of_zeros(x)]),
+    domain="a matrix that is far from singular in its dtype, or has a line of zeros",
     **_DETERMINANT,
 )(_with_determinant)
 
@@ -90,6 +91,7 @@ def _power_of_norm(x: Array, n: int, exponent: int) -> Array:
     options=dict(n=["0 or 1", "2 to 4", "larger", "negative"], batch_rank=_BATCH_RANKS),
     undefined=lambda x, n: spoilt(x),
     valid=lambda x, n: n >= 0 or far_from_singular(x),
+    domain="a matrix that is far from singular in its dtype, if the power is negative",
     rejects=_SQUARE,
     triggers=matrix_triggers(),
 )
@@ -115,6 +117,7 @@ def _one_norm(x: Array) -> Array:
     options=dict(structure=["general", "skew", "decaying", "triangular"], batch_rank=_BATCH_RANKS),
     undefined=spoilt,
     valid=lambda x: (_one_norm(finite(x)) <= 2 * _LARGEST_EXPONENT).all(),
+    domain="a matrix whose 1-norm is at most 200",
     rejects=_SQUARE,
     triggers={
         "the 1-norm is above 3": lambda x: (_one_norm(x) > 3).any(),
@@ -152,6 +155,7 @@ def _spoilt_spectrum(x: Array, ord: Any, axis: tuple[int, int], keepdims: bool) 
     options=dict(ord=["fro", "nuc", 1, 2, math.inf], last_axes=[True, False], keepdims=[False, True]),
     undefined=_spoilt_spectrum,
     valid=lambda ord, **args: ord in ("fro", "nuc") or 0 not in _as_stack(**args).shape[-2:],
+    domain="a matrix that is not empty",
     rejects={
         "the order is 3": lambda **_: dict(ord=3),
         "the axes are the same": lambda axis, **_: dict(axis=(axis[0], axis[0])),
@@ -193,6 +197,7 @@ def _condition_gradient_terms(grad: Array, x: Array, p: Any) -> Array:
     undefined=lambda x, p: spoilt(x, 0),
     undefined_gradient=_near_a_kink,
     valid=lambda x, p: 0 not in x.shape[-2:] and far_from_singular(x),
+    domain="a matrix that is far from singular in its dtype",
     rejects=matrices.VECTOR | {"the order is 3": lambda **_: dict(p=3)},
     triggers=matrix_triggers() | {"the order is spectral": lambda p, **_: p in SPECTRAL},
 )
@@ -224,6 +229,7 @@ def _rank_is_in_doubt(x: Array, atol: float | None, rtol: float | None, hermitia
     ),
     undefined=_rank_is_in_doubt,
     valid=lambda x, hermitian, **_: not hermitian or matrices.is_symmetric(x),
+    domain="a symmetric matrix, if `hermitian` is set",
     rejects=matrices.VECTOR,
 )
 def matrix_rank(d: Draw, structure: str, tolerance: str, form: str) -> Args:

@@ -37,6 +37,7 @@ def _ranking_jumps(eps: float, grad: Array, reduction: str, **args: Any) -> Arra
     gradient_accuracy=Rounded(2, slack=_ranking_jumps),
     options=dict(margin=[0.0, 0.3, 1.0, -0.5], reduction=REDUCTIONS),
     valid=lambda target, **_: np.all(np.abs(target) == 1),
+    domain="targets of 1 or -1",
     triggers={
         "a gap is NaN": lambda reduction, **args: reduced_mask(np.isnan(_violations(**args)), reduction)
     },

@@ -58,6 +58,7 @@ def _shape(d: Draw, **limits: Any) -> Shape:
     accepts=measures.is_dropped,
     # Only then does a zero tell that an element was dropped.
     valid=lambda x, **_: (np.isfinite(x) & (np.abs(x) >= 0.25)).all(),
+    domain="finite values of at least 0.25 in size",
     rejects={"p is above 1": lambda **_: dict(p=1.5, training=True)},
     examples=[
         dict(x=np.ones(_VERY_MANY, np.float32), p=0.3),

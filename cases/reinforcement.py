@@ -133,6 +133,7 @@ _CATEGORICAL: dict[str, Any] = dict(
     # A row with NaN, with +inf or with nothing but -inf is no distribution.
     without=NON_FINITE,
     valid=lambda logits, **_: np.isfinite(logits.max(-1)).all(),
+    domain="a finite largest logit in each row",
     triggers={f"a row's largest logit is beyond {n} in size": _largest_logit_beyond(n) for n in (2, 16, 1024)}
     | {
         "an action is masked": lambda logits, **_: np.isinf(logits).any(-1),

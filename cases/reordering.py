@@ -140,7 +140,12 @@ def unflatten(d: Draw, inferred: bool) -> Args:
     return dict(x=x, axis=axis, sizes=tuple(sizes))
 
 
-@_moving(reference.unstack, valid=lambda x, axis: x.shape[axis] > 0, rejects=bad_axis())
+@_moving(
+    reference.unstack,
+    valid=lambda x, axis: x.shape[axis] > 0,
+    domain="an axis that is not empty",
+    rejects=bad_axis(),
+)
 def unstack(d: Draw) -> Args:
     shape = d.shape(min_rank=1)
     axis = d.axis(shape)

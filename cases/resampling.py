@@ -54,6 +54,7 @@ def _is_rounded_up_to_a_pixel(**args: Any) -> Array:
     undefined=beside_non_finite,
     accepts=other_right_answers,
     valid=_valid,
+    domain="a scale factor that leaves no output length to rounding",
     triggers={
         "the image grows at least ninefold": lambda x, **grid: (
             math.prod(_counts(x, **grid)) >= 9 * math.prod(x.shape[2:])

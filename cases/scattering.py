@@ -151,6 +151,7 @@ def _slices_added(x: Array, index: Array, axis: int, **_: Any) -> Array:
     dtypes=NUMBERS,
     options=_MEETINGS | dict(scaled=[False, True], index_dtype=["int64", "int32"]),
     valid=lambda x, alpha, **_: x.dtype.kind == "f" or (alpha % 1 == 0 and alpha > 0),
+    domain="a positive whole alpha, for integers",
     rejects=bad_axis()
     | _out_of_range("index")
     | {"a slice is missing": lambda index, **_: dict(index=np.append(index, index)) if index.size else None},

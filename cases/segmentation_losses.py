@@ -21,6 +21,7 @@ def _elements(probabilities: Array, **_: Any) -> int:
     gradient_accuracy=Rounded(6, terms=_elements),
     options=dict(eps=[1e-5, 0.3], exclusive=[True, False]),
     valid=lambda probabilities, **_: probabilities.size > 0 and bool(np.all(probabilities >= 0)),
+    domain="probabilities that are neither negative nor empty",
     rejects=bad_length("labels")
     | {
         "a label is too high": lambda probabilities, labels, **_: dict(

@@ -132,6 +132,7 @@ def _fits(start: float, stop: float, base: float, dtype: str, **_: Any) -> bool:
     without=_NO_OPERANDS,
     accepts=_truncated_nearby,
     valid=_fits,
+    domain="results that fit the dtype",
     rejects={"num is negative": lambda **_: dict(num=-2)},
     triggers={
         "an argument is not whole": lambda start, stop, base, **_: any(n % 1 for n in (start, stop, base))

@@ -251,6 +251,7 @@ def _padded_with_constant(d: Draw, axes: int, widths: str) -> Args:
     valid=lambda x, pad, mode, value: (
         is_number(value) and (mode == "constant" or (x.ndim == len(pad) // 2 + 2 and min(pad) >= 0))
     ),
+    domain="a Python number to pad with; other modes need a batch, channels and no negative padding",
     rejects={
         "the reflection is wider than the axis": lambda x, pad, mode, **_: (
             dict(pad=(x.shape[-1], *pad[1:])) if mode == "reflect" else None

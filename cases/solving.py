@@ -87,6 +87,7 @@ _SYSTEM_TRIGGERS = _OF_FIRST | {"the batch shapes differ": _batches_differ}
     undefined=_either_spoilt,
     undefined_gradient=_nothing_to_spoil,
     valid=lambda a, **_: far_from_singular(a),
+    domain="a matrix that is far from singular in its dtype",
     rejects=matrices.not_square("a") | matrices.row_of_zeros("a") | _MISMATCH,
     triggers=_SYSTEM_TRIGGERS | {"b is a vector": lambda b, **_: b.ndim == 1},
 )
@@ -115,6 +116,7 @@ def _read(a: Array, upper: bool, unit_diagonal: bool, **_: Any) -> Array:
     undefined=lambda b, **args: _either_spoilt(_read(**args), b),
     undefined_gradient=_nothing_to_spoil,
     valid=lambda **args: far_from_singular(_read(**args)),
+    domain="a matrix that is far from singular in its dtype",
     rejects=matrices.not_square("a") | _MISMATCH,
     triggers=_SYSTEM_TRIGGERS,
 )
@@ -162,6 +164,7 @@ def zeros_beside_the_factor(actual: Any, grad: Any, eps: float, factor: Array, u
     undefined_gradient=_nothing_to_spoil,
     accepts_gradient=zeros_beside_the_factor,
     valid=_is_factor,
+    domain="a well-conditioned factor, with zeros in its other triangle",
     rejects=matrices.not_square("factor") | _MISMATCH,
     triggers=_SYSTEM_TRIGGERS,
 )
@@ -184,6 +187,7 @@ def cholesky_solve(d: Draw, structure: str, batches: str, upper: bool) -> Args:
     undefined=lambda factor, **_: spoilt(factor),
     accepts_gradient=zeros_beside_the_factor,
     valid=_is_factor,
+    domain="a well-conditioned factor, with zeros in its other triangle",
     rejects=matrices.not_square("factor"),
     triggers=_OF_FIRST,
 )
@@ -229,6 +233,7 @@ def _is_deficient(x: Array, rtol: float | None) -> bool:
     undefined=lambda x, **_: spoilt(x),
     undefined_gradient=lambda x, rtol, **_: _truncates(x, rtol),
     valid=lambda x, rtol, hermitian: _rank_is_clear(x, rtol) and (not hermitian or matrices.is_symmetric(x)),
+    domain="a matrix of clear rank (a singular one needs rtol), which is symmetric if `hermitian` is set",
     rejects=matrices.VECTOR,
     triggers=matrix_triggers(),
 )
@@ -262,6 +267,7 @@ def _least_squares_terms(a: Array, b: Array, rtol: float | None, **_: Any) -> Ar
     undefined=_either_spoilt,
     undefined_gradient=_nothing_to_spoil,
     valid=_is_well_posed,
+    domain="equal batches, and a matrix of clear rank that the driver need not truncate",
     rejects=_MISMATCH,
     triggers=_OF_FIRST | {"the matrix has less than full rank": lambda a, rtol, **_: _is_deficient(a, rtol)},
 )

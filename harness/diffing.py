@@ -1,5 +1,6 @@
 """Runs or reads the two sides of a diff, and replays each side's failing cases on the other."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
@@ -9,13 +10,14 @@ from typing import Any
 import msgspec
 
 from opconform.checking.engine import Engine
-from opconform.errors import OpconformError, UsageError
+from opconform.errors import OpconformError, UsageError, unknown
 from opconform.replaying import replay
 from opconform.reports.diff import Change, Diff, Replay, Side, compare, paired
 from opconform.reports.folder import read_results
 from opconform.reports.model import Finding, Outcome, Results, Target
 from opconform.settings import Settings, load_settings
 from opconform.targets.environments import Announce, interpreter
+from opconform.targets.frameworks import frameworks
 from opconform.targets.spec import parse_target, recorded_target
 
 
@@ -30,6 +32,10 @@ class Source:
     results: Results | None = None
 
 
+def _results_folders() -> list[Path]:
+    return [file.parent for file in Path().glob("*/results.json")]
+
+
 def _source(role: str, text: str, options: Mapping[str, Any], out: Path) -> Source:
     path = Path(text)
     is_impl = "=" in text.partition(":")[0] and ":" in text and "@" not in text.partition("=")[0]
@@ -39,6 +45,8 @@ def _source(role: str, text: str, options: Mapping[str, Any], out: Path) -> Sour
         and ("/" in text or path.is_file() or (path / "results.json").exists())
     ):
         return Source(role, path.parent if path.is_file() else path, results=read_results(path))
+    if not is_impl and re.split("[=@+]", text)[0].strip().lower() not in frameworks():
+        raise unknown("target or results folder", text, [*frameworks(), *map(str, _results_folders())])
     named = dict(impl=[text]) if is_impl else dict(target=[text])
     settings = load_settings({**options, **named, "out": str(out / role), "baseline": "", "shard": ""})
     return Source(role, out / role, settings)

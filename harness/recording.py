@@ -53,12 +53,14 @@ class Recording:
         self.results = Results(FORMAT, False, settings.seed, targets, [], [], run)
         self.folder = Folder(Path(settings.out))
         self.on_op: Callable[[OpResult], None] = lambda result: None
+        self.notes: list[str] = []
         self._expected, self._bad_usage = expected, False
         self._started = self._next_save = time.monotonic()
 
     def add(self, result: OpResult) -> None:
         self.results.add(result)
         self._bad_usage |= result.bad_usage
+        self.notes += [note for notes in result.notes.values() for note in notes if note not in self.notes]
         self.on_op(result)
         if (
             len(self.results.ops) < self._expected

@@ -85,4 +85,6 @@ def run_catalog(
             status = pytest.main(arguments, plugins=[_Front(recording)])
         except KeyboardInterrupt:
             status = pytest.ExitCode.INTERRUPTED
+    for note in recording.notes:
+        announce(f"opconform: {note}")
     return recording.finish(interrupted=status == pytest.ExitCode.INTERRUPTED)

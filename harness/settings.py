@@ -138,7 +138,8 @@ def _project_settings(start: Path) -> dict[str, Any]:
     if file is None:
         return {}
     try:
-        table = msgspec.toml.decode(file.read_text("utf-8-sig")).get("tool", {}).get("opconform", {})
+        tools = msgspec.toml.decode(file.read_text("utf-8-sig")).get("tool", {})
+        table = {name.lower(): table for name, table in tools.items()}.get("opconform", {})
         keys = [*RUN_OPTIONS, "workers"]
         table = {
             one_of("key in [tool.opconform]", key.replace("_", "-"), keys): value
@@ -168,7 +169,12 @@ def load_settings(options: Mapping[str, Any]) -> Settings:
     if impls := settings.impls:
         imported = [name for location in impls.values() for name in location.frameworks()]
         settings.impl = [f"{op}={location.file}:{location.function}" for op, location in impls.items()]
-        settings.op, settings.target = settings.op or list(impls), settings.target or imported
+        settings.target = settings.target or imported
+        unselected = [name for name in impls if not any(_matches(catalog()[name], p) for p in settings.op)]
+        if "op" not in given:
+            settings.op += unselected
+        elif unselected and "impl" in given:
+            raise UsageError(f"--op leaves out {unselected[0]}, so your function for it would never run")
         if not settings.target:
             raise UsageError("name the framework that your function is written for, with --target")
     settings.default_targets = not settings.target

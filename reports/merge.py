@@ -21,7 +21,7 @@ def _settings(results: Results) -> dict[str, Any]:
         "strictness": run.strict,
         "known divergences": run.known,
         "implementations": run.impls,
-        "number of shards": run.shard and run.shard[1],
+        "number of shards": run.shard[1] if run.shard else "no shards",
         "ops": run.ops,
     }
     return shared | {"targets": sorted(target.id for target in results.targets)} if run.shard else shared

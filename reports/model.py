@@ -217,6 +217,9 @@ class Sweep(Struct):
     """Its `actual` is the message. Its `input` is empty if no input fails by itself."""
 
 
+EVERY_TARGET = ""
+
+
 class OpResult(Struct):
     """All that checking one op gives."""
 
@@ -230,6 +233,8 @@ class OpResult(Struct):
     bad_usage: bool = False
     """The problem is in the user's own input."""
     sweeps: list[Sweep] = []
+    notes: dict[str, list[str]] = {}
+    """What a pass would hide about the user's own examples or function, by target id or `EVERY_TARGET`."""
 
 
 class Run(Struct):
@@ -299,8 +304,9 @@ class Results(Struct):
     def require_a_checked_case(self) -> None:
         if not self.problems and not self.checked_anything:
             rows: list[Cell | Sweep] = [*self.cells, *self.sweeps]
-            reason = next((f" ({row.reason})" for row in rows if row.reason), "")
-            self.problems.append(f"nothing was checked: no target supports what was selected{reason}")
+            reason = next((row.reason for row in rows if row.reason), "")
+            because = reason and f": no target supports what was selected ({reason})"
+            self.problems.append(f"nothing was checked{because}")
 
     def sort(self) -> None:
         """Into an order that does not depend on how the work was spread."""

@@ -36,6 +36,8 @@ class Case:
     """The kinds of input that the generator put in."""
     number: int | None = None
     """Its place among the op's generated cases."""
+    example: int | None = None
+    """Its place among a user's own examples, counting from 1."""
     origin: Any = None
     """What the generator needs to draw a smaller relative."""
 

@@ -61,6 +61,8 @@ class Op:
     """Right answers can differ in shape; `accepts` is then asked first, and returns one boolean."""
     valid: OfArgs | None = None
     """What a valid case needs beyond the reference not raising. It keeps shrinking honest."""
+    domain: str = ""
+    """`valid` in words, for a user whose example lies outside."""
     result_dtype: Callable[..., str | tuple[str, ...] | None] | None = None
     """`result_dtype(dtype, **args, **conventions)`: that of floating-point results, if not the case's.
 

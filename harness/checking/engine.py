@@ -11,14 +11,16 @@ from typing import Any
 import numpy as np
 
 from opconform.cases.kit.case import Case
+from opconform.cases.kit.catalog import catalog
 from opconform.cases.kit.declaration import Op
-from opconform.checking.selection import distinct_cases
+from opconform.checking.examples import vetted
+from opconform.checking.selection import distinct_cases, explicit_case
 from opconform.checking.separation import separations
 from opconform.checking.target_check import TargetCheck
 from opconform.errors import UsageError, explained
 from opconform.findings.entries import read_entries
 from opconform.judging.trial import Trial
-from opconform.reports.model import OpInfo, OpResult
+from opconform.reports.model import EVERY_TARGET, OpInfo, OpResult
 from opconform.settings import Settings
 from opconform.targets.spec import TargetSpec, parse_target
 from opconform.targets.target import Session, Target
@@ -80,13 +82,17 @@ class Engine:
         return result
 
     def _check(self, op: Op, targets: Sequence[Target], result: OpResult) -> None:
-        checks = [TargetCheck(op, target, self.settings, self._baseline) for target in targets]
+        if op.generated:
+            examples = [explicit_case(op, args) for args in op.examples]
+        else:
+            examples, result.notes[EVERY_TARGET] = vetted(op)
+        checks = [TargetCheck(op, target, self.settings, self._baseline, examples) for target in targets]
         running = [check for check in checks if check.dtypes]
         impls = [check.runner.impl for check in running if check.runner.impl]
         # Asking a target that compiles what it gives on every finding would cost more than its own check.
         quick = [check for check in checks if check.plan.structures is None and check.target.mode == "eager"]
         for turn in _turns(checks):
-            digest = self._run(op, [check for check in turn if check.dtypes], impls)
+            digest = self._run(op, examples, [check for check in turn if check.dtypes], impls)
             result.op.digest = result.op.digest or digest
             for check in turn:
                 others = [other for other in quick if other is not check and not other.target.error]
@@ -99,16 +105,18 @@ class Engine:
             ]
             for keyword, variants in op.signature.conventions.items()
         }
-        result.op.separations = list(separations(op, in_use))
+        result.op.separations = list(separations(op if op.generated else catalog()[op.name], in_use))
 
-    def _run(self, op: Op, checks: Sequence[TargetCheck], impls: Sequence[Impl]) -> str:
+    def _run(
+        self, op: Op, examples: Sequence[Case], checks: Sequence[TargetCheck], impls: Sequence[Impl]
+    ) -> str:
         """Returns a digest of the cases."""
         if not checks:
             return ""
         digest = hashlib.sha256()
         for check in checks:
             check.target.guarded(check.replay_known)
-        for batch in _batches(distinct_cases(op, self.settings, digest, impls, checks[0].plan)):
+        for batch in _batches(distinct_cases(op, examples, self.settings, digest, impls, checks[0].plan)):
             # Targets that follow the same conventions share expected values.
             shared: dict[Any, list[Trial]] = {}
             for check in checks:

@@ -30,9 +30,6 @@ class Plan(NamedTuple):
     vast: bool = True
 
 
-WHOLE_PLAN = Plan()
-
-
 def _fingerprint(case: Case) -> bytes:
     digest = hashlib.blake2b(digest_size=8)
 
@@ -49,25 +46,24 @@ def explicit_case(op: Op, args: dict[str, Any]) -> Case:
     try:
         case = Case(op.signature.completed(args), op.dtypes[0], kinds=("explicit",))
     except TypeError as error:
-        raise UsageError(f"an example for {op.name} does not fit: {error}") from error
+        raise UsageError(f"the arguments do not fit: {error}") from error
     for label, array in case.arrays.items():
         if array.dtype not in NAME:
-            raise UsageError(
-                f"{label} of an example for {op.name} is {array.dtype}; use one of {', '.join(DTYPE)}"
-            )
+            raise UsageError(f"{label} is {array.dtype}; use one of {', '.join(DTYPE)}")
     data = [array for label, array in case.arrays.items() if op.signature.is_data(label)]
+    data = data or [array for array in case.arrays.values() if NAME[array.dtype] in op.dtypes]
     case.dtype = NAME[data[0].dtype] if data else case.dtype
     case.cotangent = _ANY_COTANGENT if case.dtype in FORMAT and op.differentiable else None
     return case.with_arrays({label: np.array(array, order="C") for label, array in case.arrays.items()})
 
 
 def distinct_cases(
-    op: Op, settings: Settings, digest: Any, impls: Sequence[Impl] = (), plan: Plan = WHOLE_PLAN
+    op: Op, examples: Sequence[Case], settings: Settings, digest: Any, impls: Sequence[Impl], plan: Plan
 ) -> Iterator[Case]:
     """Feeds `digest` with each case's fingerprint."""
     dtypes, aspects = settings.dtypes_of(op), settings.aspects_of(op)
     seen: set[bytes] = set()
-    explicit = [each for args in op.examples if (each := explicit_case(op, args)).dtype in dtypes]
+    explicit = [case for case in examples if case.dtype in dtypes]
     unnamed = {
         k: default for k, default in op.signature.defaults.items() if not all(i.takes(k) for i in impls)
     }

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from opconform.adapters import wire
+from opconform.cases.kit.case import Case
 from opconform.cases.kit.declaration import Op
+from opconform.checking.examples import ExampleLog
 from opconform.checking.inheritance import Inheritance
 from opconform.checking.known import known_causes
 from opconform.checking.presentation import finding_of
@@ -27,7 +29,9 @@ _MOST_HANGS = 4
 
 
 class TargetCheck:
-    def __init__(self, op: Op, target: Target, settings: Settings, baseline: Sequence[Entry]) -> None:
+    def __init__(
+        self, op: Op, target: Target, settings: Settings, baseline: Sequence[Entry], examples: Sequence[Case]
+    ) -> None:
         self.op, self.target, self._settings = op, target, settings
         self.plan = Plan(target.spec.structures or op.thrifty, vast=target.mode == "eager")
         target.renew()
@@ -37,8 +41,13 @@ class TargetCheck:
         self._tally, self._curve = Tally(op.name, target.id, target.mode), ErrorCurve()
         self._aspects = settings.aspects_of(op)
         self.dtypes = []
+        self._log = ExampleLog(op.name, target.record.label)
         for dtype in settings.dtypes_of(op):
+            own = [case for case in examples if case.dtype == dtype]
+            if not (op.generated or own):
+                continue
             if reason := self.runner.gap(dtype) or self._unasked(dtype):
+                self._log.left_out(own, reason)
                 for aspect in settings.aspects_of(op, dtype):
                     self._tally.cell(dtype, aspect).reason = reason
             else:
@@ -59,6 +68,12 @@ class TargetCheck:
             return "your function is checked in this dtype only when --dtype names it"
         return None
 
+    def _unvaried(self) -> list[str]:
+        impl = self.runner.impl
+        if not impl or not (names := [name for name in self.op.signature.defaults if not impl.takes(name)]):
+            return []
+        return [f"your {self.op.name} does not name {' or '.join(names)}, so only the default is checked"]
+
     def send(self, trials: Sequence[Trial]) -> None:
         self._recent = {"value": [], "gradient": []}
         native = self.runner.support == "native" and self.target.mode == "eager"
@@ -73,7 +88,9 @@ class TargetCheck:
         )
         if self._deaths >= _MOST_DEATHS or self._hangs >= _MOST_HANGS:
             kept = []
-        self._skipped += len(trials) - len(kept)
+        if len(kept) < len(trials):
+            self._skipped += len(trials) - len(kept)
+            self._log.left_out([trial.case for trial in {*trials} - {*kept}], "such calls crash or hang")
         self.runner.send(kept)
 
     def collect(self) -> None:
@@ -95,6 +112,7 @@ class TargetCheck:
         if any(judgement.faults for judgement in judged.values()):
             judged = self._grouping.own_part(trial, judged) if self._grouping.own_part else judged
             self._grouping.take(observations(trial, reply, judged), own_case_of)
+        self._log.take(trial.case, judged)
         for aspect, judgement in judged.items():
             self._tally.add(trial, aspect, judgement, generated=own_case_of is None)
             if not (judgement.unsupported or judgement.vacuous):
@@ -111,10 +129,9 @@ class TargetCheck:
         """Each entry's own case shows whether it is fixed, and is its finding's example."""
         self._recent = {"value": [], "gradient": []}
         self.target.renew()
-        # A shipped entry's case is about the framework's own op.
-        for cause in [
-            c for c in self._grouping.causes if c.in_baseline or (c.known and not self.runner.impl)
-        ]:
+        # A shipped entry's case says nothing about a user's own function or arguments.
+        shipped = self.op.generated and not self.runner.impl
+        for cause in [c for c in self._grouping.causes if c.in_baseline or (c.known and shipped)]:
             # An entry about the eager CPU kernel excuses its like elsewhere, but promises nothing there.
             if not (cause.case and cause.entry.is_about(self.target.spec.device, self.target.mode)):
                 continue
@@ -150,6 +167,8 @@ class TargetCheck:
             if cause.entry.id not in found and not cause.entry.erratic
         ]
         result.cells += self._tally.finished()
+        if notes := self._log.notes(causes) + self._unvaried():
+            result.notes[target.id] = notes
         whole_op = all(self.runner.gap(dtype) for dtype in self.op.dtypes)
         result.checks.append(
             Check(

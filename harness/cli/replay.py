@@ -15,12 +15,13 @@ from opconform.targets.spec import parse_target, recorded_target
 
 def main(options: argparse.Namespace) -> int:
     finding, own, results = finding_named(options)
-    if results.run.impls and not (options.impl or options.target):
-        raise UsageError(
-            f"these results come from --impl {results.run.impls[0]}; give it again if it should be run"
-        )
+    used = [impl for impl in results.run.impls if impl.partition("=")[0] == finding.op]
+    if used and not (options.impl or options.target):
+        raise UsageError(f"this finding comes from --impl {used[0]}; give it again if it should be run")
     targets = options.target or [recorded_target(own)]
     settings = settings_from(options, target=targets, baseline="", mode=["eager"], device="cpu")
+    if options.impl and finding.op not in settings.impls:
+        raise UsageError(f"the finding is about {finding.op}, and --impl gives no function for that")
     for target_id in settings.target:
         interpreter(parse_target(target_id), announce)
     print(printable(f"{finding.op}, {finding.aspect}, {finding.words}"))

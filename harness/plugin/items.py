@@ -9,7 +9,7 @@ from opconform.cases.kit.catalog import catalog, declared_in, family_module
 from opconform.cases.kit.declaration import Op
 from opconform.plugin.hooks import checking
 from opconform.plugin.scheduling import ITEM_PREFIX
-from opconform.reports.model import OpResult, fails
+from opconform.reports.model import EVERY_TARGET, OpResult, fails
 from opconform.reports.text import finding_lines
 from opconform.targets.environments import pythons_of
 
@@ -70,7 +70,8 @@ class OpItem(pytest.Item):
         if failures or (result.problems and not cells):
             pytest.fail("\n\n".join(failures or result.problems), pytrace=False)
         if not any(cell.cases for cell in cells):
-            pytest.skip(cells[0].reason if cells else "no case applies")
+            notes = [*result.notes.get(EVERY_TARGET, ()), *result.notes.get(self.target, ())]
+            pytest.skip("; ".join(notes) or next((cell.reason for cell in cells), "no case applies"))
 
     def reportinfo(self) -> tuple[Any, int, str]:
         return self.path, 0, f"{self.parent.op.name} on {self.target}"

@@ -15,6 +15,7 @@ from opconform.plugin.hooks import options_given
 from opconform.plugin.items import OpItem
 from opconform.recording import Recording, prepare
 from opconform.reports.model import OpResult
+from opconform.reports.text import printable
 from opconform.settings import Settings, load_settings
 
 RECORDING = pytest.StashKey[Recording]()
@@ -78,15 +79,17 @@ class Checking:
         if "engine" in vars(self):
             self.engine.close()
         if self._recording and not self._from_command_line:
+            status = Exit.INCOMPLETE
             try:
                 self._recording.finish(interrupted=session.exitstatus == pytest.ExitCode.INTERRUPTED)
             except OpconformError as error:
-                self._recording.results.problems.append(str(error))
+                status, problems = error.status, self._recording.results.problems
+                problems += [] if str(error) == "\n".join(problems) else [str(error)]
             if self._recording.results.problems and not (session.shouldstop or session.shouldfail):
-                session.exitstatus = Exit.INCOMPLETE
+                session.exitstatus = status
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self._recording and not self._from_command_line:
-            for problem in self._recording.results.problems:
-                terminalreporter.write_line(f"opconform: {problem}")
+            for line in (*self._recording.notes, *self._recording.results.problems):
+                terminalreporter.write_line(printable(f"opconform: {line}"))
             terminalreporter.write_line(f"opconform report: {self._recording.folder.path / 'index.html'}")

@@ -13,6 +13,7 @@ from opconform.cases.kit.case import arrays_in, map_arrays
 from opconform.cases.kit.dtypes import FORMAT
 from opconform.cases.kit.literal import case_text, parse_case
 from opconform.cases.kit.values import ORDINARY, kinds_for
+from opconform.checking.examples import vetted
 from opconform.findings.shrinking import is_valid
 from opconform.judging.limits import limits_of
 from opconform.judging.trial import Trial
@@ -35,6 +36,12 @@ def test_cases_are_valid_under_every_convention(op):
     for trial in [*trials, *(Trial(op, t.case, conventions) for conventions in others for t in trials[::5])]:
         assert trial.values.results is not None
         assert is_valid(trial), (case_text(trial.case), trial.conventions)
+
+
+def test_cases_would_be_taken_as_a_users_examples(op):
+    assert bool(op.domain) == bool(op.valid)
+    examples = [trial.case.args for trial in valid_trials(op)[::9] if trial.case.dtype == op.dtypes[0]]
+    assert vetted(replace(op, examples=examples)).notes == []
 
 
 def test_invalid_cases_are_refused_by_the_reference(op):

@@ -80,7 +80,7 @@ def test_paddles_collectives_run_only_by_name(_engine, options, runs):
     """Nothing is sent, so no port opens even if this fails."""
     [paddle], settings = _engine.targets(["paddle"]), load_settings(options)
     checks = [
-        TargetCheck(op, paddle, settings, []) for op in catalog().values() if op.family == "collectives"
+        TargetCheck(op, paddle, settings, [], []) for op in catalog().values() if op.family == "collectives"
     ]
     assert any(each.dtypes for each in checks) == runs
     assert "listens on every network interface" in Runner(catalog()["all_reduce"], paddle, 1).gap("float32")

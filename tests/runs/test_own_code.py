@@ -5,10 +5,12 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from running import ROOT, opconform
 from uv import find_uv_bin
 
+from opconform import check_examples
 from opconform.reports.model import fails
 
 EXAMPLES = ROOT / "examples"
@@ -75,6 +77,27 @@ def test_mistake_in_the_file_is_the_users(tmp_path, source, status, words):
     assert "adapters" not in run.out + run.err
 
 
+def test_function_is_run_or_refused_but_never_ignored(tmp_path):
+    (tmp_path / "ops.py").write_text("import paddle\ndef f(x): return x * 0 + 7")
+    (tmp_path / "pyproject.toml").write_text("[tool.OpConform]\nop = 'abs'\ncases = 10")
+    run = opconform("run", "--impl", "softplus=ops.py:f", cwd=tmp_path)
+    assert (run.status, run.results["run"]["ops"]) == (1, ["abs", "softplus"])
+    assert "your softplus does not name beta" in run.err
+    refused = opconform("run", "--op", "abs", "--impl", "softplus=ops.py:f", cwd=tmp_path)
+    assert (refused.status, "--op leaves out softplus" in refused.err) == (2, True)
+    replayed = opconform("replay", run.failures[0]["id"], "--impl", "abs=ops.py:f", cwd=tmp_path)
+    assert (replayed.status, "the finding is about softplus" in replayed.err) == (2, True)
+
+
+def test_lerp_as_it_is_defined_passes(check, tmp_path):
+    (tmp_path / "ops.py").write_text("def lerp(a, b, w): return a + w * (b - a)")
+    near_one = dict(
+        start=np.float32([1, 2]), end=np.float32([2, 5]), weight=np.float32([1.0000106, 0.9999893])
+    )
+    result = check(check_examples("lerp", near_one), "torch", impl=[f"lerp={tmp_path}/ops.py:lerp"])
+    assert [(cell.verdict, cell.cases) for cell in result.cells] == [("pass", 1)] * 2
+
+
 def test_own_op_with_plain_pytest(tmp_path):
     folder = shutil.copytree(EXAMPLES / "own_op", tmp_path / "project")
     # A project's own options keep their names.
@@ -87,23 +110,6 @@ def test_own_op_with_plain_pytest(tmp_path):
     (folder / "my_mish.py").write_text("import torch\ndef mish(x): return x * torch.sigmoid(x)")
     run = opconform(module="pytest", cwd=folder)
     assert (run.status, "wrong  mish  torch" in run.out) == (1, True)
-
-
-def test_own_tensors(tmp_path):
-    run = opconform(module="pytest", cwd=shutil.copytree(EXAMPLES / "own_tensors", tmp_path / "project"))
-    assert (run.status, "3 passed" in run.out) == (0, True), run.out
-    assert {cell["cases"] for cell in run.results["cells"] if cell["dtype"] == "float32"} == {2}
-
-
-def test_example_that_does_not_fit_is_named(tmp_path):
-    (tmp_path / "test_mine.py").write_text(
-        "import numpy as np\nfrom opconform import check_examples\n"
-        "test_it = check_examples('softmax', dict(x=np.float32([1]), dim=0))\n"
-    )
-    run = opconform("--target", "paddle", module="pytest", cwd=tmp_path)
-    assert run.status != 0
-    assert "an example for softmax does not fit" in run.out + run.err
-    assert "dim" in run.out + run.err
 
 
 def test_own_framework(tmp_path):
