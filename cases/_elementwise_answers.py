@@ -76,6 +76,12 @@ def slope_of_power_overflows(actual: tuple[Array, ...], grad: Array, eps: float,
     return _overflowing(actual, eps, (x1, x2), slopes)
 
 
+def _rounding_of_sum(terms: Array, shape: tuple[int, ...], eps: float) -> Array:
+    """Of a gradient that is summed over broadcast axes, in float32 at least."""
+    count = sum_to_shape(terms != 0, shape)
+    return (4 * eps + 2 * np.sqrt(count * 1.0) * min(eps, 2.0**-23)) * sum_to_shape(np.abs(terms), shape)
+
+
 def _any_split(actual: tuple[Array, ...], grad: Array, eps: float, x1: Array, x2: Array, wins: Any) -> Any:
     """Tied operands may share the cotangent in any proportion, but the shares add up to it."""
     tied = np.equal(x1, x2)
@@ -87,12 +93,12 @@ def _any_split(actual: tuple[Array, ...], grad: Array, eps: float, x1: Array, x2
         total = sum(sum_to_shape(g.reshape(shape), common) for g, shape in zip(actual, shapes, strict=True))
         unchecked = sum_to_shape(~(np.isfinite(x1) & np.isfinite(x2)), common) > 0
         error = np.abs(total - sum_to_shape(grad, common))
-        conserved = unchecked | (error <= 4 * eps * sum_to_shape(np.abs(grad), common))
+        conserved = unchecked | (error <= _rounding_of_sum(grad, common, eps))
     masks = []
     for gradient, (x, won) in zip(actual, arrays, strict=True):
         middle = sum_to_shape(grad * (won + tied / 2), x.shape)
         reach = sum_to_shape(np.abs(grad) * tied / 2, x.shape)
-        rounding = 4 * eps * sum_to_shape(np.abs(grad) * (won | tied), x.shape)
+        rounding = _rounding_of_sum(grad * (won | tied), x.shape, eps)
         lost = sum_to_shape(tied & ~conserved, x.shape) > 0
         masks.append((reach > 0) & (np.abs(gradient - middle) <= reach + rounding) & ~lost)
     return masks

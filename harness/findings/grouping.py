@@ -165,10 +165,17 @@ class Grouping:
             latest = seen or latest
             return seen is not None
 
+        def fails_when_first(trial: Trial) -> bool:
+            self.runner.target.renew()
+            return still_fails(trial)
+
         tries = _TRIES.get(verdict, _USUAL_TRIES)
         if structures := self.runner.target.spec.structures:
             tries = min(tries, max(_FEWEST_COMPILED_TRIES, 3 * structures * self.runner.op.structures))
         Shrinker(first.trial, still_fails, tries).shrink()
+        if not (structures or verdict in _TRIES or still_fails(latest.trial)):
+            # A try that passed has hidden the fault, as when it filled a cache.
+            Shrinker(latest.trial, fails_when_first, tries).shrink()
         return latest
 
     def _new_fault_like(self, first: Observation, trial: Trial, timeout: float | None) -> Observation | None:

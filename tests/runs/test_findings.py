@@ -2,10 +2,13 @@
 
 import subprocess
 
+import numpy as np
 import pytest
 from planted_target import PLANTED, PlantedTarget
 from running import new_failures
 
+from opconform import check_examples
+from opconform.cases.kit.dtypes import DTYPE
 from opconform.reports.model import fails
 from opconform.targets.environments import interpreter
 from opconform.targets.spec import parse_target
@@ -51,6 +54,12 @@ def test_script_exits_1_with_the_fault_and_0_without(check, troubled, tmp_path):
 def test_without_known_divergences_the_same_bug_is_found_and_shrunk(check):
     [finding] = new_failures(check("relu", "paddle", no_known=True))
     assert (finding.trigger, finding.elements, finding.summary) == (["nan"], 1, "expected nan, got 0.0")
+
+
+def test_fault_that_a_passing_call_hides_is_shrunk_in_fresh_processes(check):
+    arrays = [np.ones(length, DTYPE["bfloat16"]) for length in (1, 40, 3, 7)]
+    result = check(check_examples("concat", dict(arrays=arrays, axis=-1)), "megengine", no_known=True)
+    assert [(finding.verdict, finding.elements) for finding in result.findings] == [("error", 2)]
 
 
 def test_conventions_differ_without_failing(check):

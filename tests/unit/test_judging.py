@@ -117,6 +117,13 @@ def test_rounding_in_a_chain_may_level_the_logits_of_a_softmax(offset, right):
     assert (verdicts("chain", args, f32([0.5, 0.5])) == []) == right
 
 
+@pytest.mark.parametrize(("share", "right"), [(0, True), (1 + 1e-6, True), (1.001, False)])
+def test_a_broadcast_operand_may_sum_its_share_of_ties_in_float32(share, right):
+    zeros = np.zeros(256, f32)
+    gradients = [np.asarray(f32(256 * share)), zeros + (share == 0)]
+    assert (verdicts("fmax", dict(x1=f32(0), x2=zeros), zeros, gradients) == []) == right
+
+
 def test_half_precision_accumulator_is_caught():
     x = np.ones(3000, np.float16)
     assert verdicts("sum", dict(x=x), np.cumsum(x)[-1]) == [("wrong", "value")]
