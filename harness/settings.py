@@ -66,12 +66,16 @@ class Settings(Struct, rename="kebab"):
 
     @property
     def impls(self) -> dict[str, Location]:
-        found = {}
+        found: dict[str, Location] = {}
         for text in self.impl:
             op, equals, location = text.partition("=")
             if not equals:
                 raise UsageError(f"--impl takes OP=FILE:FUNCTION, not {text!r}")
-            found[one_of("op", op.strip(), catalog())] = Location.parse(location.strip(), Path.cwd())
+            name, function = one_of("op", op.strip(), catalog()), Location.parse(location.strip(), Path.cwd())
+            if found.setdefault(name, function) != function:
+                raise UsageError(
+                    f"--impl gives {name} two functions; check one in each run, or use `opconform diff`"
+                )
         return found
 
     def user_code(self, op: Op, framework: str) -> Location | None:
@@ -169,12 +173,16 @@ def load_settings(options: Mapping[str, Any]) -> Settings:
     if impls := settings.impls:
         imported = [name for location in impls.values() for name in location.frameworks()]
         settings.impl = [f"{op}={location.file}:{location.function}" for op, location in impls.items()]
+        if imported and "impl" in given and "target" not in given:  # the project's may be other frameworks
+            settings.target = [target for target in settings.target if parse_target(target).name in imported]
         settings.target = settings.target or imported
         unselected = [name for name in impls if not any(_matches(catalog()[name], p) for p in settings.op)]
         if "op" not in given:
             settings.op += unselected
         elif unselected and "impl" in given:
-            raise UsageError(f"--op leaves out {unselected[0]}, so your function for it would never run")
+            raise UsageError(
+                f"the selected ops leave out {unselected[0]}, so your function for it would never run"
+            )
         if not settings.target:
             raise UsageError("name the framework that your function is written for, with --target")
     settings.default_targets = not settings.target

@@ -8,12 +8,14 @@ from typing import Any
 
 from opconform.cases.kit.accuracy import Accuracy
 from opconform.cases.kit.case import Args
-from opconform.cases.kit.dtypes import FLOATS
+from opconform.cases.kit.dtypes import ALL, FLOATS
 from opconform.cases.kit.signature import Signature
+from opconform.cases.kit.values import kinds_for
 
 Generate = Callable[..., Args]
 OfArgs = Callable[..., Any]
 """Called with a case's arguments as keywords, floating-point arrays widened to float64 or more."""
+_KINDS = {kind for dtype in ALL for kind in kinds_for(dtype)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +90,19 @@ class Op:
     generated: bool = True
     impl: Mapping[str, str] = field(default_factory=dict)
     """For an op of your own: `FILE:FUNCTION` for each framework. FILE is relative to the reference's file."""
+
+    def __post_init__(self) -> None:
+        for name, given, known in (("dtypes", self.dtypes, ALL), ("without", self.without, _KINDS)):
+            if strange := [each for each in given if not isinstance(each, str) or each not in known]:
+                raise ValueError(f"{name} has {strange[0]!r}, which is none of {sorted(known)}")
+        if not isinstance(self.accuracy, Accuracy):
+            raise TypeError(f"the accuracy must be an instance such as Ulps(), not {self.accuracy!r}")
+        if not all(isinstance(location, str) for location in self.impl.values()):
+            raise TypeError("impl takes the text FILE:FUNCTION, since the function runs in another process")
+
+    @property
+    def is_users(self) -> bool:
+        return not self.reference.__module__.startswith("opconform.")
 
     @cached_property
     def signature(self) -> Signature:

@@ -14,6 +14,7 @@ from opconform.cases.kit.case import Case
 from opconform.cases.kit.catalog import catalog
 from opconform.cases.kit.declaration import Op
 from opconform.checking.examples import vetted
+from opconform.checking.own_ops import require_sound
 from opconform.checking.selection import distinct_cases, explicit_case
 from opconform.checking.separation import separations
 from opconform.checking.target_check import TargetCheck
@@ -82,10 +83,12 @@ class Engine:
         return result
 
     def _check(self, op: Op, targets: Sequence[Target], result: OpResult) -> None:
-        if op.generated:
-            examples = [explicit_case(op, args) for args in op.examples]
-        else:
+        if op.is_users:
+            require_sound(op)
+        if op.is_users or not op.generated:
             examples, result.notes[EVERY_TARGET] = vetted(op)
+        else:
+            examples = [explicit_case(op, args) for args in op.examples]
         checks = [TargetCheck(op, target, self.settings, self._baseline, examples) for target in targets]
         running = [check for check in checks if check.dtypes]
         impls = [check.runner.impl for check in running if check.runner.impl]

@@ -1,15 +1,15 @@
-"""A user's own arguments for a catalog op: which of them can be judged, and what became of each."""
+"""A user's own arguments for an op: which of them can be judged, and what became of each."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from opconform.cases.kit.case import Args, Case, arrays_in, parameter_of
+from opconform.cases.kit.case import Args, Case, arrays_in, map_arrays, parameter_of
 from opconform.cases.kit.declaration import Op
-from opconform.cases.kit.dtypes import FORMAT, NAME, is_float
+from opconform.cases.kit.dtypes import DTYPE, FORMAT, NAME, arithmetic_format, is_float
 from opconform.cases.kit.generation import rounds
 from opconform.cases.kit.plan import PROFILES
 from opconform.checking.selection import explicit_case
@@ -31,7 +31,7 @@ class Vetted(NamedTuple):
 
 def vetted(op: Op) -> Vetted:
     """A framework is to blame only for a call of the sort that the op's own cases make."""
-    if not op.examples:
+    if not (op.examples or op.generated):
         raise UsageError("it was given no example")
     kept, mistakes = Vetted([], []), []
     for number, args in enumerate(op.examples, 1):
@@ -52,13 +52,12 @@ def vetted(op: Op) -> Vetted:
 
 
 def _forms(op: Op, case: Case) -> Iterator[tuple[str, str]]:
-    """Each array's dtype, and the type of whatever stands where an array could."""
+    """Each array's dtype, and the type of any other argument."""
     for name, value in case.args.items():
         if arrays := arrays_in({name: value}):
             yield from ((name, NAME[array.dtype]) for array in arrays.values())
-        elif name in op.signature.array_like and value is not None:
-            kind = "list" if type(value) is tuple else type(value).__name__
-            yield name, _NUMBER if isinstance(value, int | float) else f"a {kind}"
+        elif value is not None:
+            yield name, _NUMBER if isinstance(value, int | float) else f"a {type(value).__name__}"
 
 
 def _specials(op: Op, case: Case) -> Iterator[tuple[str, str]]:
@@ -83,12 +82,30 @@ def _usual(op: Op, dtype: str) -> tuple[dict[str, set[str]], set[tuple[str, str]
     return forms, specials
 
 
+def _respelt(value: Any, usual: set[str]) -> Any:
+    """A sequence or a NumPy float, as the adapters expect it."""
+    if isinstance(value, np.float64):
+        return np.asarray(value) if "float64" in usual else float(value)
+    items = [item.item() if isinstance(item, np.generic) else item for item in value]
+    other = tuple if isinstance(value, list) else list
+    foreign = f"a {type(value).__name__}" not in usual and f"a {other.__name__}" in usual
+    return other(items) if foreign else type(value)(items)
+
+
 def _well_formed(op: Op, args: Args) -> Case:
     case = explicit_case(op, args)
     if case.dtype not in op.dtypes:
         raise UsageError(f"its dtype is {case.dtype}; use one of {', '.join(op.dtypes)}")
+    forms = _usual(op, case.dtype)[0]
+    for name, value in args.items():
+        if type(value) in (list, tuple, np.float64) and not arrays_in({name: value}):
+            case.args[name] = _respelt(value, forms[name])
     for name, form in _forms(op, case):
-        if form not in (usual := _usual(op, case.dtype)[0][name]):
+        if isinstance(op.signature.defaults.get(name), bool) and not isinstance(case.args[name], bool):
+            raise UsageError(f"{name} should be True or False")
+        # The author of an op may know of dtypes that its generator does not mix.
+        checked = not op.is_users if form in DTYPE else name in op.signature.array_like
+        if checked and form not in (usual := forms[name]):
             arrays = " or ".join(sorted(usual & set(NAME.values())))
             wanted = [f"a NumPy array of {arrays}"] * bool(arrays) + sorted(usual - set(NAME.values()))
             raise UsageError(f"{name} is {form}, and should be {', or '.join(wanted) or 'no array'}")
@@ -109,8 +126,17 @@ def _beyond_domain(trial: Trial) -> Iterator[str]:
     for name, word in _specials(op, case):
         if (name, word) not in _usual(op, case.dtype)[1]:
             yield f"no result is agreed on for {word} in {name}"
-    if op.valid and not op.valid(**trial.values.args):
-        yield f"the op is checked only on {op.domain}"
+    if op.valid and not (op.valid(**trial.values.args) or op.valid(**_with_every_bit_used(trial))):
+        yield f"the op is checked only on {op.domain or 'what its `valid` accepts'}"
+
+
+def _with_every_bit_used(trial: Trial) -> Args:
+    """`valid` is not told the dtype, and takes round numbers to have less precision than they do."""
+    grown = 1 + arithmetic_format(trial.case.dtype).eps
+    return map_arrays(
+        trial.values.args,
+        lambda label, a: (a * grown).astype(trial.arrays[label].dtype).astype(a.dtype) if is_float(a) else a,
+    )
 
 
 class ExampleLog:

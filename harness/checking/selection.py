@@ -12,6 +12,7 @@ from opconform.cases.kit.declaration import Op
 from opconform.cases.kit.dtypes import DTYPE, FORMAT, NAME
 from opconform.cases.kit.generation import rounds, structures, vast_cases
 from opconform.cases.kit.plan import PROFILES, pairwise
+from opconform.checking.own_ops import evaluated
 from opconform.errors import UsageError
 from opconform.findings.shrinking import is_valid
 from opconform.findings.simpler_structure import with_fitting_layouts
@@ -51,8 +52,9 @@ def explicit_case(op: Op, args: dict[str, Any]) -> Case:
         if array.dtype not in NAME:
             raise UsageError(f"{label} is {array.dtype}; use one of {', '.join(DTYPE)}")
     data = [array for label, array in case.arrays.items() if op.signature.is_data(label)]
-    data = data or [array for array in case.arrays.values() if NAME[array.dtype] in op.dtypes]
-    case.dtype = NAME[data[0].dtype] if data else case.dtype
+    others = [case.args.get("dtype"), *(NAME[array.dtype] for array in case.arrays.values())]
+    fitting = (dtype for dtype in others if isinstance(dtype, str) and dtype in op.dtypes)
+    case.dtype = NAME[data[0].dtype] if data else next(fitting, case.dtype)
     case.cotangent = _ANY_COTANGENT if case.dtype in FORMAT and op.differentiable else None
     return case.with_arrays({label: np.array(array, order="C") for label, array in case.arrays.items()})
 
@@ -111,12 +113,14 @@ def _structures(op: Op, plan: Plan) -> int:
 
 def _for_user_code(op: Op, case: Case, unnamed: dict[str, Any]) -> Case | None:
     """Parameters that the function does not name stay at their defaults, and it need reject nothing."""
+    if case.invalid:
+        return None
     changed = with_fitting_layouts(case.with_args(**unnamed))
-    return (
-        changed
-        if not case.invalid and is_valid(Trial(op, changed, op.signature.default_conventions))
-        else None
-    )
+    if is_valid(Trial(op, changed, op.signature.default_conventions)):
+        return changed
+    if op.is_users:
+        evaluated(op, case)  # only the defaults may be why a case is dropped, and never a failing reference
+    return None
 
 
 def _for_aspects(case: Case, aspects: list[Any]) -> Case | None:

@@ -71,7 +71,9 @@ def finding_named(options: argparse.Namespace) -> tuple[Finding, Target, Results
                 raise UsageError(printable(f"{options.finding!r} fits several findings; name one:{choices}"))
             return findings[0], next(t for t in results.targets if t.id == findings[0].target), results
     raise unknown(
-        "finding", options.finding, [finding.id for results in runs for finding in results.findings]
+        f"finding in {' or '.join(map(str, folders))}:",
+        options.finding,
+        [finding.id for results in runs for finding in results.findings],
     )
 
 

@@ -31,13 +31,26 @@ class OpCollector(pytest.Collector):
         """Those whose items were selected."""
         self.result: OpResult | None = None
 
-    def collect(self) -> Iterator["OpItem"]:
+    def collect(self) -> Iterator[pytest.Item]:
         settings = checking(self.config).settings
-        for target in settings.targets_of(self.op) if settings.selects(self.op) else ():
+        targets = settings.targets_of(self.op) if settings.selects(self.op) else []
+        for target in targets:
             yield OpItem.from_parent(self, name=ITEM_PREFIX + target, target=target)
+        if not (targets or isinstance(self.parent, FamilyFile)):
+            yield LeftOut.from_parent(self, name="left-out")
 
     def teardown(self) -> None:
         self.result = None
+
+
+class LeftOut(pytest.Item):
+    """A test in a user's own file must not vanish."""
+
+    def runtest(self) -> None:
+        pytest.skip("the op, dtype, aspect or target in opconform's options or pyproject.toml leaves it out")
+
+    def reportinfo(self) -> tuple[Any, int, str]:
+        return self.path, 0, self.nodeid
 
 
 class OpItem(pytest.Item):

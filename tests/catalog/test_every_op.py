@@ -14,6 +14,7 @@ from opconform.cases.kit.dtypes import FORMAT
 from opconform.cases.kit.literal import case_text, parse_case
 from opconform.cases.kit.values import ORDINARY, kinds_for
 from opconform.checking.examples import vetted
+from opconform.checking.selection import explicit_case
 from opconform.findings.shrinking import is_valid
 from opconform.judging.limits import limits_of
 from opconform.judging.trial import Trial
@@ -42,6 +43,8 @@ def test_cases_would_be_taken_as_a_users_examples(op):
     assert bool(op.domain) == bool(op.valid)
     examples = [trial.case.args for trial in valid_trials(op)[::9] if trial.case.dtype == op.dtypes[0]]
     assert vetted(replace(op, examples=examples)).notes == []
+    for case in (trial.case for trial in valid_trials(op)[::9] if trial.arrays or "dtype" in trial.case.args):
+        assert explicit_case(op, case.args).dtype == case.dtype
 
 
 def test_invalid_cases_are_refused_by_the_reference(op):

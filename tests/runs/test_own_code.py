@@ -79,12 +79,16 @@ def test_mistake_in_the_file_is_the_users(tmp_path, source, status, words):
 
 def test_function_is_run_or_refused_but_never_ignored(tmp_path):
     (tmp_path / "ops.py").write_text("import paddle\ndef f(x): return x * 0 + 7")
-    (tmp_path / "pyproject.toml").write_text("[tool.OpConform]\nop = 'abs'\ncases = 10")
+    (tmp_path / "pyproject.toml").write_text(
+        "[tool.OpConform]\nop = 'abs'\ncases = 10\ntarget = ['torch', 'paddle']"
+    )
     run = opconform("run", "--impl", "softplus=ops.py:f", cwd=tmp_path)
     assert (run.status, run.results["run"]["ops"]) == (1, ["abs", "softplus"])
     assert "your softplus does not name beta" in run.err
     refused = opconform("run", "--op", "abs", "--impl", "softplus=ops.py:f", cwd=tmp_path)
-    assert (refused.status, "--op leaves out softplus" in refused.err) == (2, True)
+    assert (refused.status, "leave out softplus" in refused.err) == (2, True)
+    twice = opconform("run", "--impl", "abs=ops.py:f", "--impl", "abs=ops.py:g", cwd=tmp_path)
+    assert (twice.status, "gives abs two functions" in twice.err) == (2, True)
     replayed = opconform("replay", run.failures[0]["id"], "--impl", "abs=ops.py:f", cwd=tmp_path)
     assert (replayed.status, "the finding is about softplus" in replayed.err) == (2, True)
 

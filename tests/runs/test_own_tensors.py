@@ -64,6 +64,21 @@ def test_example_beyond_the_domain_is_not_judged(op, args, words):
     assert (cases, words in note) == ([], True)
 
 
+@pytest.mark.parametrize(
+    ("op", "args"),
+    [
+        ("linspace", dict(start=0, stop=1, num=11, dtype="float64")),
+        ("quantile", dict(x=f32([1, 2, 4]), q=[0.25, 0.5])),
+        ("mean", dict(x=LOGITS, axis=[0, 1])),
+        ("multiply", dict(x1=LOGITS, x2=1 / np.sqrt(64))),
+        ("inv", dict(x=f32([[500, 0, 320], [0, 500, 240], [0, 0, 1]]))),
+    ],
+)
+def test_natural_spelling_is_judged_and_passes(check, op, args):
+    value, *_ = check(check_examples(op, args), "torch").cells
+    assert (value.verdict, value.cases) == ("pass", 1)
+
+
 def test_refusal_is_one_line_and_a_usage_error(tmp_path):
     run = with_pytest(tmp_path, "'softmax', dict(x=np.float32([1])), dict(x=np.float32([1]), axis=3)")
     assert (run.status, "Traceback" in run.out + run.err) == (2, False)
