@@ -123,7 +123,7 @@ def _evaluated(op: Op, case: Case) -> Trial:
 
 def _beyond_domain(trial: Trial) -> Iterator[str]:
     op, case = trial.op, trial.case
-    for name, word in _specials(op, case):
+    for name, word in () if op.is_users else _specials(op, case):
         if (name, word) not in _usual(op, case.dtype)[1]:
             yield f"no result is agreed on for {word} in {name}"
     if op.valid and not (op.valid(**trial.values.args) or op.valid(**_with_every_bit_used(trial))):
