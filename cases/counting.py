@@ -39,7 +39,13 @@ def _either_side_of_an_edge(actual: tuple[Array, ...], eps: float, x: Array, **b
     least, most = _counts_up_to_edges(x, eps, **binning)
     so_far = actual[0].cumsum()
     rounding = eps * so_far * (actual[0].dtype.kind == "f" and actual[0].max() > 2 / eps)
-    return ((so_far + rounding >= least) & (so_far - rounding <= most) & (actual[0] >= 0)).all()
+    if ((so_far + rounding >= least) & (so_far - rounding <= most) & (actual[0] >= 0)).all():
+        return True
+    # The result is wrong, but a bin that edges alone explain is not where the fault lies.
+    plausible = (actual[0] >= least - np.append(0, most[:-1])) & (
+        actual[0] <= most - np.append(0, least[:-1])
+    )
+    return plausible & ~plausible.all()
 
 
 def _fullest_bin(x: Array, **binning: Any) -> Any:

@@ -124,6 +124,15 @@ def test_a_broadcast_operand_may_sum_its_share_of_ties_in_float32(share, right):
     assert (verdicts("fmax", dict(x1=f32(0), x2=zeros), zeros, gradients) == []) == right
 
 
+@pytest.mark.parametrize(("counts", "blamed"), [([2, 0, 0, 1], []), ([2, 0, 0, 0], [3]), ([2, 1, 0, 1], [0])])
+def test_histogram_is_not_blamed_for_an_edge_beside_its_fault(counts, blamed):
+    op = catalog()["histc"]
+    case = explicit_case(op, dict(x=f32([0, 0.1, 0.4]), bins=4))
+    reply = ("ok", ([packed(f32(counts))], [])), None
+    faults = judge(Trial(op, case, op.signature.default_conventions), reply, Traits())["value"].faults
+    assert [i for fault in faults for i in np.flatnonzero(fault.mask)] == blamed
+
+
 def test_half_precision_accumulator_is_caught():
     x = np.ones(3000, np.float16)
     assert verdicts("sum", dict(x=x), np.cumsum(x)[-1]) == [("wrong", "value")]
